@@ -1,0 +1,57 @@
+"""Compiled loops and the threads that run them."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_pool_in_use = threading.Lock()
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile a serial loop that releases the GIL. Sums may be reordered; NaN and infinity are honoured."""
+    loop = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})(function)
+    # With no writable cache folder anywhere, each process compiles afresh.
+    with suppress(RuntimeError):
+        loop.enable_caching()
+    return cast(_Function, loop)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (compiled loops use SciPy's BLAS, which must be loaded to be found)
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+def thread_count() -> int:
+    """As many threads as BLAS may use, so OMP_NUM_THREADS, threadpoolctl and joblib all limit us too."""
+    return min((library.num_threads for library in _blas().lib_controllers), default=os.cpu_count() or 1)
+
+
+def map_in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """Apply `work` to each item on all cores, with BLAS on one thread inside. Nested calls run serially."""
+    if not _pool_in_use.acquire(blocking=False):
+        return [work(item) for item in items]
+    try:
+        threads = min(thread_count(), len(items))
+        with _blas().limit(limits=1):
+            if threads < 2:
+                return [work(item) for item in items]
+            pool = ThreadPoolExecutor(threads)
+            try:
+                return list(pool.map(work, items))
+            finally:
+                pool.shutdown(cancel_futures=True)  # Ctrl-C waits for the running items only
+    finally:
+        _pool_in_use.release()

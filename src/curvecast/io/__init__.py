@@ -1,0 +1,1 @@
+"""Files: tables, spectra, series and saved models."""
