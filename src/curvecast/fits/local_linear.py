@@ -1,0 +1,255 @@
+"""Distance-based local linear regression, for all window sizes, shrinkages and responses at once.
+
+Each window gives a symmetric system (C + penalty) u = q. With coordinates Z, centred and scaled by W^½,
+C is the smaller of ZᵀZ and ZZᵀ; with distances alone it is W^½ G W^½. One factorisation C = Q T Qᵀ then
+serves every setting: T is tridiagonal for plain ridges, which is several times cheaper, and otherwise
+diagonal. The prediction is a weighted sum of the responses, with weights that do not depend on them.
+"""
+
+import numpy as np
+
+from .._runtime import compiled
+from ..errors import CurvecastError
+from ..neighbors import EuclideanSpace, Space, Windows
+from ..neighbors.kernels import kernel_weights
+from ..semimetrics.spaces import ROUNDING
+from .lapack import cross_product, diagonalize, rotate, tridiagonalize
+from .shrinkage import EIGENVALUE_FLOOR, Shrinkage, count_kept, weighted_gram
+
+FEWEST_FOR_LINEAR = 3
+MOST_FOR_GRAM = 5000
+# A slope that multiplies the variance of the responses' noise by more than this rests on a direction that
+# the window hardly spans. The penalty is then raised until it adds no more than one response's variance.
+_WILDEST_GAIN = 25.0
+_SHARED_GRAM_POINTS = 1500
+
+
+def local_linear(
+    windows: Windows,
+    space: Space,
+    queries: np.ndarray,
+    weights: np.ndarray,
+    responses: np.ndarray,
+    shrinkage: Shrinkage,
+) -> np.ndarray:
+    """Predictions as (queries, sizes, shrinkage settings, responses).
+
+    `space` and `queries` (one row for each of the windows' queries) are those of the fit's semi-metric.
+    `weights` is (points,), or (points, responses) when they differ; `responses` is (points, responses).
+    """
+    if weights.ndim == 2 and weights.shape[1] > 1:
+        each = [
+            local_linear(windows, space, queries, weights[:, column], responses[:, [column]], shrinkage)
+            for column in range(responses.shape[1])
+        ]
+        return np.concatenate(each, axis=-1)
+    weights, responses = np.ascontiguousarray(weights).ravel(), np.ascontiguousarray(responses)
+    found = windows.neighborhoods
+    predictions = np.empty((*windows.kernels.shape, len(shrinkage.ranks), responses.shape[1]))
+
+    def fit(
+        rows: slice, index: np.ndarray, points: np.ndarray, at: np.ndarray, used: np.ndarray | slice
+    ) -> None:
+        is_gram = not isinstance(used, slice)
+        _fit_windows(
+            found.found[rows], index, found.squared[rows], windows.squared_radii[rows], windows.kernels[rows],
+            np.ascontiguousarray(points), np.ascontiguousarray(at), is_gram, weights[used], responses[used],
+            *shrinkage, is_gram or not shrinkage.is_plain_ridge, predictions[rows],
+        )  # fmt: skip
+
+    def fit_by_gram(first: int, stop: int) -> None:
+        # Queries share one block of distances among their neighbours, as long as it stays small.
+        rows = slice(first, stop)
+        used, index = np.unique(found.index[rows], return_inverse=True)
+        if len(used) > _SHARED_GRAM_POINTS and stop - first > 1:
+            fit_by_gram(first, (first + stop) // 2)
+            fit_by_gram((first + stop) // 2, stop)
+            return
+        check_gram_size(len(used), "A neighbourhood holds", "use a smaller bandwidth or n_neighbors")
+        among, toward = space.squared(space.points[used], used), space.squared(queries[rows], used)
+        fit(rows, index.astype(np.int32), among, toward, used)
+
+    if isinstance(space, EuclideanSpace):
+        fit(slice(None), found.index, space.points, queries, slice(None))
+    else:
+        fit_by_gram(0, len(queries))
+    return predictions
+
+
+def check_gram_size(count: int, subject: str, remedy: str) -> None:
+    if count > MOST_FOR_GRAM:
+        raise CurvecastError(
+            f"{subject} {count:,} rows, but a fit from distances alone decomposes their full matrix and is "
+            f"limited to {MOST_FOR_GRAM:,}: {remedy}, or a semi-metric with coordinates, such as 'l2'."
+        )
+
+
+@compiled
+def _fit_windows(
+    found: np.ndarray,
+    index: np.ndarray,
+    squared: np.ndarray,
+    squared_radii: np.ndarray,
+    kernels: np.ndarray,
+    points: np.ndarray,
+    queries: np.ndarray,
+    is_gram: bool,
+    weights: np.ndarray,
+    responses: np.ndarray,
+    ranks: np.ndarray,
+    ridges: np.ndarray,
+    needs_eigenvalues: bool,
+    predictions: np.ndarray,
+) -> None:
+    """On the Gram route, `points` and `queries` hold squared distances to the points, not coordinates."""
+    shares, members = np.empty(index.shape[1]), np.empty(index.shape[1], np.int64)
+    for row in range(len(found)):
+        for size in range(kernels.shape[1]):
+            kernel_weights(kernels[row, size], squared[row, : found[row]], squared_radii[row, size], shares)
+            count, total = 0, 0.0
+            for place in range(found[row]):
+                if shares[place] > 0:
+                    members[count] = index[row, place]
+                    shares[count] = shares[place] * weights[members[count]]
+                    total += shares[count]
+                    count += 1
+            if count == 0:  # every point was barred
+                predictions[row, size] = np.nan
+                continue
+            share, concentration = shares[:count], 0.0
+            values = np.empty((count, responses.shape[1]))
+            for member in range(count):
+                share[member] /= total
+                concentration += share[member] * share[member]
+                for column in range(responses.shape[1]):
+                    values[member, column] = responses[members[member], column]
+
+            if is_gram:
+                system, target = _gram_system(points, queries[row], members[:count], share)
+                design, is_dual = system, True
+            else:
+                design, offset = _centred_design(points, queries[row], members[:count], share)
+                is_dual = count <= design.shape[1]
+                system = cross_product(design, is_dual)
+                target = np.dot(design, offset) if is_dual else offset
+            solved = _solve(system, target, is_dual, concentration, ranks, ridges, needs_eigenvalues)
+            hat = solved if is_dual else np.dot(solved, design.T)
+            for setting in range(len(ranks)):
+                drift = 0.0  # zero but for rounding, which would leak the responses' level
+                for member in range(count):
+                    hat[setting, member] *= np.sqrt(share[member])
+                    drift += hat[setting, member]
+                for member in range(count):
+                    hat[setting, member] += share[member] * (1 - drift)
+            np.dot(hat, values, predictions[row, size])
+
+
+@compiled
+def _centred_design(
+    points: np.ndarray, query: np.ndarray, members: np.ndarray, share: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """W^½(Z - z̄) and the query's offset from z̄. Members that differ by rounding alone give zeros."""
+    width = points.shape[1]
+    offset, design = np.zeros(width), np.empty((len(members), width))
+    for member in range(len(members)):
+        for axis in range(width):
+            offset[axis] += share[member] * points[members[member], axis]
+    spread, size = 0.0, 0.0
+    for member in range(len(members)):
+        root = np.sqrt(share[member])
+        for axis in range(width):
+            value = root * (points[members[member], axis] - offset[axis])
+            design[member, axis] = value
+            spread += value * value
+    for axis in range(width):
+        size += offset[axis] * offset[axis]
+        offset[axis] = query[axis] - offset[axis]
+    if spread <= ROUNDING * size:
+        design.fill(0.0)
+    return design, offset
+
+
+@compiled
+def _gram_system(
+    among: np.ndarray, toward: np.ndarray, members: np.ndarray, share: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """W^½ G W^½ and W^½ g, with g = -½ J(δ - Δw)."""
+    count = len(members)
+    inner, target, level = np.empty((count, count)), np.empty(count), 0.0
+    for i in range(count):
+        target[i] = toward[members[i]]
+        for j in range(count):
+            inner[i, j] = among[members[i], members[j]]
+            target[i] -= inner[i, j] * share[j]
+        level += share[i] * target[i]
+    for i in range(count):
+        target[i] = 0.5 * (level - target[i]) * np.sqrt(share[i])
+    return weighted_gram(inner, share), target
+
+
+@compiled
+def _solve(
+    system: np.ndarray,
+    target: np.ndarray,
+    is_dual: bool,
+    concentration: float,
+    ranks: np.ndarray,
+    ridges: np.ndarray,
+    needs_eigenvalues: bool,
+) -> np.ndarray:
+    """u for each setting, one a row. Overwrites `system` and `target`."""
+    size = len(target)
+    diagonal, beside, pivots = np.empty(size), np.zeros(size), np.empty(size)
+    if needs_eigenvalues:
+        diagonalize(system, pivots)
+        turned = np.dot(system, target)
+        usable, scales = 0, pivots
+        while usable < size and pivots[size - 1 - usable] > max(EIGENVALUE_FLOOR * pivots[-1], 0.0):
+            diagonal[usable], target[usable] = pivots[size - 1 - usable], turned[size - 1 - usable]
+            usable += 1
+    else:
+        usable, scales = size, tridiagonalize(system, diagonal, beside)
+        rotate(system, scales, target.reshape(1, size), True)
+    trace = diagonal[:usable].sum()
+    solved = np.zeros((len(ranks), size))
+    if trace <= 0:
+        return solved
+
+    for setting in range(len(ranks)):
+        kept = count_kept(diagonal[:usable], ranks[setting])
+        solution, penalty, most = solved[setting], ridges[setting] * trace, _WILDEST_GAIN
+        while True:
+            _solve_tridiagonal(diagonal, beside, penalty, target, kept, pivots, solution)
+            gain = 0.0  # |u|² on the dual route, uᵀCu on the primal: the same number
+            for i in range(kept):
+                gain += solution[i] * (solution[i] if is_dual else target[i] - penalty * solution[i])
+            if not gain * concentration > most:
+                break
+            penalty, most = max(4 * penalty, EIGENVALUE_FLOOR * trace), 1.0
+        if needs_eigenvalues:  # back to LAPACK's ascending order
+            for i in range(size // 2):
+                solution[i], solution[size - 1 - i] = solution[size - 1 - i], solution[i]
+    if needs_eigenvalues:
+        return np.dot(solved, system)
+    rotate(system, scales, solved, False)
+    return solved
+
+
+@compiled
+def _solve_tridiagonal(
+    diagonal: np.ndarray,
+    beside: np.ndarray,
+    penalty: float,
+    target: np.ndarray,
+    size: int,
+    pivots: np.ndarray,
+    solution: np.ndarray,
+) -> None:
+    pivots[0], solution[0] = diagonal[0] + penalty, target[0]
+    for i in range(1, size):
+        factor = beside[i - 1] / pivots[i - 1]
+        pivots[i] = diagonal[i] + penalty - factor * beside[i - 1]
+        solution[i] = target[i] - factor * solution[i - 1]
+    solution[size - 1] /= pivots[size - 1]
+    for i in range(size - 2, -1, -1):
+        solution[i] = (solution[i] - beside[i] * solution[i + 1]) / pivots[i]

@@ -1,0 +1,111 @@
+"""What every semi-metric offers, and the steps that those on curves share."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from ..errors import CurvecastError
+from .grids import Columns
+from .scatter import ScatterCorrection
+from .spaces import EuclideanSpace, Space
+
+
+class Semimetric(BaseEstimator):
+    """A distance between rows. It is fitted on training rows, and then turns any rows into points.
+
+    Regressors do all this themselves. To look at distances directly:
+
+    >>> from curvecast.semimetrics import L2
+    >>> curves = np.array([[0.0, 0.0], [3.0, 3.0]])
+    >>> L2().fit(curves, grid=[0, 4]).distances(curves).round(9)
+    array([[0., 6.],
+           [6., 0.]])
+    """
+
+    columns_: Columns
+
+    @property
+    def has_coordinates(self) -> bool:
+        """Whether this is the Euclidean distance between the points that `transform` gives."""
+        return True
+
+    @property
+    def sees_response(self) -> bool:
+        return False
+
+    def fit(self, X: Any, y: Any = None, grid: Any = None) -> Self:
+        """Learn from an array of training rows. `grid` is their abscissae; by default, even on [0, 1]."""
+        X = np.asarray(X, dtype=float)
+        columns = grid if isinstance(grid, Columns) else Columns.of(np.zeros(X.shape[1], bool), grid=grid)
+        self.columns_ = columns
+        self._fit(X, None if y is None else np.asarray(y, dtype=float))
+        return self
+
+    def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
+        self.columns_.require_numbers()
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        """The rows as points: coordinates, or whatever `squared` compares."""
+        return X
+
+    def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        """Squared distances between two sets of points."""
+        return EuclideanSpace(B).squared(A)
+
+    def space(self, points: np.ndarray) -> Space:
+        return EuclideanSpace(points) if self.has_coordinates else Space(points, self.squared)
+
+    def distances(self, A: Any, B: Any = None) -> np.ndarray:
+        """The matrix of distances from the rows of A to those of B (by default, of A)."""
+        first = self.transform(np.asarray(A, dtype=float))
+        second = first if B is None else self.transform(np.asarray(B, dtype=float))
+        return np.sqrt(self.space(second).squared(first))
+
+    def curve_positions(self, columns: Columns) -> list[np.ndarray]:
+        """The columns of each curve in a row. Gaps there are interpolated before the semi-metric sees them."""
+        return [np.arange(len(columns))]
+
+
+def robust_centre(X: np.ndarray) -> np.ndarray:
+    """A point amid the rows. Subtracting it moves no distance, but spares the digits that an offset would take."""
+    sample = X[:: max(1, len(X) // 100)]
+    return np.sort(sample, axis=0)[len(sample) // 2].copy()
+
+
+class CurveSemimetric(Semimetric):
+    """Sorts the grid, corrects scatter and centres; a subclass then maps the prepared curves to points."""
+
+    scatter: str | None
+
+    def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
+        grid = self.columns_.curve_grid()
+        self.order_ = None if (np.diff(grid) > 0).all() else np.argsort(grid)
+        self.grid_ = np.sort(grid)
+        self.scatter_ = None
+        if self.scatter is not None:
+            self.scatter_ = ScatterCorrection(self.scatter, grid=grid).fit(X)
+        self.centre_ = robust_centre(self._corrected(X[:: max(1, len(X) // 100)]))
+        self._fit_map()
+
+    def _corrected(self, X: np.ndarray) -> np.ndarray:
+        if self.scatter_ is not None:
+            X = self.scatter_.correct(X)
+        return X if self.order_ is None else X[:, self.order_]
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return self._map(self._corrected(X) - self.centre_)
+
+    def _require_points(self, least: int) -> None:
+        if len(self.grid_) < least:
+            raise CurvecastError(
+                f"{self!r} needs curves of at least {least} points, but these have {len(self.grid_)}: "
+                "ask for less detail, or use 'l2'."
+            )
+
+    def _fit_map(self) -> None:
+        raise NotImplementedError
+
+    def _map(self, curves: np.ndarray) -> np.ndarray:
+        """Points from centred curves on the ascending grid. May overwrite `curves`."""
+        raise NotImplementedError

@@ -1,0 +1,150 @@
+"""What the columns of a curve stand for, and the arithmetic that depends on their abscissae."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._state import saveable
+from ..errors import CurvecastError, listing
+
+_LONGEST_GAP = 0.25  # as a share of the curve's points
+
+
+def number_in(name: object) -> float:
+    """The abscissa that a column name spells, or NaN."""
+    try:
+        value = float(name)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return np.nan
+    return value if np.isfinite(value) and "_" not in str(name) else np.nan
+
+
+@saveable
+@dataclass
+class Columns:
+    """Column names, if any; which columns hold category codes; and abscissae, if the user gave them."""
+
+    names: list[str] | None
+    categorical: np.ndarray
+    given_grid: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, categorical: np.ndarray, names: list[str] | None = None, grid: Any = None) -> "Columns":
+        if grid is not None:
+            try:
+                grid = np.array(grid, dtype=float)
+            except (TypeError, ValueError) as error:
+                raise CurvecastError(f"grid must hold one number a column: {error}.") from error
+            if grid.shape != categorical.shape or not np.isfinite(grid).all():
+                raise CurvecastError(
+                    f"grid has {grid.size} values, {np.isfinite(grid).sum()} of them finite, but the curves have "
+                    f"{len(categorical)} points: give one finite abscissa a column."
+                )
+        return cls(names, categorical, grid)
+
+    def __len__(self) -> int:
+        return len(self.categorical)
+
+    def take(self, positions: np.ndarray) -> "Columns":
+        names = None if self.names is None else [self.names[position] for position in positions]
+        grid = None if self.given_grid is None else self.given_grid[positions]
+        return Columns(names, self.categorical[positions], grid)
+
+    def label(self, positions: Sequence[int] | np.ndarray) -> str:
+        return listing(int(place) if self.names is None else repr(self.names[place]) for place in positions)
+
+    @property
+    def named_grid(self) -> np.ndarray | None:
+        """The abscissae that the names spell, if all of them do."""
+        numbers = np.array([number_in(name) for name in self.names or [None]])
+        return None if np.isnan(numbers).any() else numbers
+
+    def require_numbers(self) -> None:
+        if self.categorical.any():
+            raise CurvecastError(
+                f"Column {self.label(np.flatnonzero(self.categorical))} holds text or categories, which this "
+                "semi-metric cannot use: drop it if it is an id, mend the cells that should be numbers, or "
+                "use semimetric='gower' or Combined."
+            )
+
+    def curve_grid(self) -> np.ndarray:
+        """The abscissae of these columns as one curve: given, else named, else even on [0, 1]."""
+        self.require_numbers()
+        grid = self.named_grid if self.given_grid is None else self.given_grid
+        if grid is None:
+            strangers = np.flatnonzero([np.isnan(number_in(name)) for name in self.names or []])
+            if 0 < len(strangers) < len(self) / 2:
+                raise CurvecastError(
+                    f"Most columns are named by a number, but not {self.label(strangers)}, which would become "
+                    "part of the curve: drop it, or give it a part of its own in a Combined semi-metric."
+                )
+            return np.linspace(0, 1, len(self))
+        values, counts = np.unique(grid, return_counts=True)
+        if counts.max() > 1:
+            raise CurvecastError(
+                f"The grid repeats {listing(values[counts > 1])}: keep one column an abscissa, or use a "
+                "Combined semi-metric if these are two curves."
+            )
+        return grid
+
+
+def trapezoid_weights(grid: np.ndarray) -> np.ndarray:
+    """Quadrature weights on an ascending grid. A lone point weighs 1."""
+    if len(grid) == 1:
+        return np.ones(1)
+    halves = np.diff(grid) / 2
+    return np.append(halves, 0) + np.insert(halves, 0, 0)
+
+
+def resample(curves: np.ndarray, grid: np.ndarray, onto: np.ndarray) -> np.ndarray:
+    """Complete curves on another grid, by cubic splines. Refuses to extrapolate beyond a rounding of the ends."""
+    from scipy.interpolate import make_interp_spline
+
+    order = np.argsort(grid)
+    grid = grid[order]
+    slack = np.diff(grid).min() / 20 if len(grid) > 1 else -np.inf
+    if grid[0] > onto.min() + slack or grid[-1] < onto.max() - slack:
+        raise CurvecastError(
+            f"These curves cover {grid[0]:g} to {grid[-1]:g}, but the model needs {onto.min():g} to "
+            f"{onto.max():g}: measure the whole range, or fit a model on the part that both share."
+        )
+    return make_interp_spline(grid, curves[:, order], k=min(3, len(grid) - 1), axis=1)(onto)
+
+
+def on_even_grid(curves: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Curves on an ascending grid, resampled to as many evenly spaced points unless they are so already."""
+    even = np.linspace(grid[0], grid[-1], len(grid))
+    is_even = np.abs(grid - even).max() <= 1e-3 * (even[1] - even[0])
+    return curves if is_even else resample(curves, grid, even)
+
+
+def unfillable(missing: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Which rows miss more than half of their points, or more than a quarter (and two) in one stretch."""
+    missing = missing[:, np.argsort(grid)]
+    seen = np.cumsum(missing, axis=1)
+    stretch = seen - np.maximum.accumulate(np.where(missing, 0, seen), axis=1)
+    return (seen[:, -1] > len(grid) / 2) | (stretch.max(axis=1) > max(2, _LONGEST_GAP * len(grid)))
+
+
+def fill_gaps(curve: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Interpolate a curve's NaNs, smoothly enough for derivatives; at an end, continue the nearby trend."""
+    from scipy.interpolate import Akima1DInterpolator
+
+    order = np.argsort(grid)
+    known, unknown = order[~np.isnan(curve[order])], order[np.isnan(curve[order])]
+    filled = curve.copy()
+    if len(known) == 1:
+        filled[unknown] = curve[known[0]]
+        return filled
+    # Scaled to its own range, since the interpolator has an absolute threshold for flat stretches.
+    level, span = curve[known[0]], np.ptp(curve[known]) or 1.0
+    between = Akima1DInterpolator(grid[known], (curve[known] - level) / span, method="makima")
+    filled[unknown] = level + span * between(grid[unknown])
+    for inward, beyond in ((known, grid < grid[known[0]]), (known[::-1], grid > grid[known[-1]])):
+        if beyond.any():
+            end, partner = inward[0], inward[min(beyond.sum() + 1, len(inward) - 1)]
+            slope = (curve[partner] - curve[end]) / (grid[partner] - grid[end])
+            filled[beyond] = curve[end] + slope * (grid[beyond] - grid[end])
+    return filled

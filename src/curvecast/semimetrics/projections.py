@@ -1,0 +1,119 @@
+"""Semi-metrics on a few scores of the curves."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.linalg import qr, svd
+
+from .._checks import check_count
+from .._state import saveable
+from ..errors import CurvecastError
+from .base import Semimetric
+from .grids import Columns
+from .names import as_semimetric
+
+# Directions whose spread is under this share of the largest are rounding noise.
+SPREAD_FLOOR = 1e-10
+
+
+def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The singular values above rounding noise, descending, and their directions, one a column."""
+    if len(centred) > 2 * centred.shape[1]:
+        centred = qr(centred, mode="raw", check_finite=False)[1]
+    _, spreads, axes = svd(centred, full_matrices=False, check_finite=False)
+    kept = spreads > SPREAD_FLOOR * spreads[0]
+    return spreads[kept], axes[kept].T
+
+
+class Projection(Semimetric):
+    """Euclidean distance after a linear map, learned in the coordinates of the semi-metric `base`."""
+
+    n_components: int
+    base: Any
+
+    @property
+    def sees_response(self) -> bool:
+        return as_semimetric(self.base).sees_response
+
+    def curve_positions(self, columns: Columns) -> list[np.ndarray]:
+        return as_semimetric(self.base).curve_positions(columns)
+
+    def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
+        check_count("n_components", self.n_components)
+        self.base_ = as_semimetric(self.base).fit(X, y, self.columns_)
+        if not self.base_.has_coordinates:
+            raise CurvecastError(f"base must have coordinates, as 'l2' and Derivative do; got {self.base!r}.")
+        points = self.base_.transform(X)
+        self.mean_ = points.mean(axis=0)
+        matrix = self._directions(points - self.mean_, y)
+        self.matrix_ = matrix if matrix.size else np.zeros((points.shape[1], 1))  # all curves are the same
+
+    def _directions(self, centred: np.ndarray, y: np.ndarray | None) -> np.ndarray:
+        raise NotImplementedError
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return (self.base_.transform(X) - self.mean_) @ self.matrix_
+
+
+@saveable
+class PCA(Projection):
+    """Euclidean distance on the first scores of the centred covariance operator.
+
+    Parameters
+    ----------
+    n_components : int
+        Cut down to the number of directions in which the curves vary.
+    whiten : bool or float
+        Divide each score by its standard deviation; or by a power of it, from 0 to 1.
+    base : semi-metric with coordinates
+        The inner product. The default weighs by quadrature; ``Derivative(2)`` gives the PCA of derivatives.
+    """
+
+    def __init__(self, n_components: int = 3, whiten: bool | float = False, base: Any = "l2"):
+        self.n_components = n_components
+        self.whiten = whiten
+        self.base = base
+
+    def _directions(self, centred: np.ndarray, y: np.ndarray | None) -> np.ndarray:
+        if not (isinstance(self.whiten, int | float | np.bool_) and 0 <= self.whiten <= 1):
+            raise CurvecastError(f"whiten must be True, False or a power from 0 to 1; got {self.whiten!r}.")
+        spreads, axes = principal_axes(centred)
+        self.deviations_ = spreads[: self.n_components] / np.sqrt(max(len(centred) - 1, 1))
+        return axes[:, : self.n_components] / self.deviations_ ** float(self.whiten)
+
+
+@saveable
+class PLS(Projection):
+    """Euclidean distance on partial least squares scores, in the coordinates of `base`.
+
+    The scores have seen y, so a regressor validates with scores refitted without the held-out rows.
+    """
+
+    def __init__(self, n_components: int = 5, base: Any = "l2"):
+        self.n_components = n_components
+        self.base = base
+
+    @property
+    def sees_response(self) -> bool:
+        return True
+
+    def _directions(self, centred: np.ndarray, y: np.ndarray | None) -> np.ndarray:
+        if y is None:
+            raise CurvecastError("The PLS semi-metric needs the responses: call fit(X, y).")
+        return pls_directions(centred, y, self.n_components)
+
+
+def pls_directions(centred: np.ndarray, y: np.ndarray, n_components: int) -> np.ndarray:
+    """The map from centred points to their PLS scores: as many as asked for, or as the data hold."""
+    from sklearn.cross_decomposition import PLSRegression
+
+    spreads, axes = principal_axes(centred)
+    if not len(spreads) or not np.ptp(y, axis=0).any():
+        return axes[:, :n_components]
+    # On unit scales, because scikit-learn stops at absolute thresholds.
+    scores, y = centred @ (axes / spreads[0]), y / np.ptp(y, axis=0).max()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "y residual is constant")
+        model = PLSRegression(min(n_components, len(spreads)), scale=False, tol=1e-12).fit(scores, y)
+    return axes @ model.x_rotations_
