@@ -1,0 +1,126 @@
+"""Find the header among the first rows of a file, below any titles and export details."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from curvecast.io.numerals import MISSING, NUMBER
+
+Row = list[str]
+
+# A number, a date, or an attempt at one such as "<0.1": anything but a name.
+_VALUE = re.compile(
+    r"[-+−<>≤≥~(]? ?[.,]?\d[^a-z]*|\d.*\d(z| ?[ap]m| utc)?|[a-z]{3,9}[-. /]+(\d\d?,? )?\d{4}", re.I
+)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.{0,6}[%°€$£].{0,4}|\w{1,4}/\w{1,6}|[ymdh]{2,4}[-/.:].*|units?|[nµμumck]?[mgl]|cm-1|[kmg]?wh?"
+    r"|a\.?u\.?|abs|pp[mb]|pcs|eur|usd|gbp|counts?|[hst-]|min|",
+    re.I,
+)
+
+
+def span(row: Row) -> int:
+    """The width of a row without its empty cells at the end."""
+    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
+
+
+def body_sample(rows: Sequence[Row]) -> list[Row]:
+    """The later rows that hold something, which are likely to be data."""
+    filled = [row for row in rows if any(row)]
+    return filled[len(filled) // 3 :]
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest number of cells in a row; of equals, the largest."""
+    counts = Counter(len(row) for row in rows)
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def is_axis(values: np.ndarray) -> bool:
+    """Whether numbers rise or fall in steps as even as those of an instrument's scale."""
+    steps = np.diff(values)
+    if len(values) < 3 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    # Each step against its neighbour: a scale even in wavenumber drifts in wavelength, and may have a gap.
+    return bool(np.mean(np.abs(steps[1:] / steps[:-1] - 1) < 0.02) >= 0.7)
+
+
+def is_units(row: Row) -> bool:
+    return sum(cell.lower() not in MISSING for cell in row) > 0 and all(map(_UNIT.fullmatch, row))
+
+
+def is_value(cell: str) -> bool:
+    return _VALUE.fullmatch(cell) is not None
+
+
+def find_header(rows: Sequence[Row]) -> tuple[int | None, int]:
+    """The position of the header, if there is one, and of the first row below it."""
+    sample = body_sample(rows)
+    width = min(usual_width(sample), max(map(span, sample)))
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    value_columns = [column for column in range(width) if _holds_values(sample[-20:], column)]
+    first = next((at for at, row in enumerate(rows) if _is_data(row, value_columns, width)), None)
+    if first is None:
+        header = next((at for at, row in enumerate(rows) if _is_full(row, width)), 0)
+        return header, header + 1
+    # A row of nothing but missing values, or of an id alone, may come before the first with numbers.
+    above = [at for at in range(first) if _is_full(rows[at], width) and _has_names(rows[at], value_columns)]
+    if _is_numeric_header(rows[first], rows[first + 1 :], value_columns, alone=not above):
+        return first, first + 1
+    if not above:
+        return None, first
+    header = above.pop()
+    while above and above[-1] == header - 1 and (is_units(rows[header]) or _is_bad_data(rows[header], width)):
+        header = above.pop()
+    return header, header + 1
+
+
+def _holds_values(sample: Sequence[Row], column: int) -> bool:
+    cells = [row[column] for row in sample if column < len(row) and row[column].lower() not in MISSING]
+    return bool(cells) and 2 * sum(map(is_value, cells)) >= len(cells)
+
+
+def _is_full(row: Row, width: int) -> bool:
+    """Whether a row is wide enough for a header, in which the corner may be empty."""
+    return any(row) and 2 * (1 + sum(map(bool, row[1:]))) > width
+
+
+def _has_names(row: Row, value_columns: list[int]) -> bool:
+    return any(row[at].lower() not in MISSING and not is_value(row[at]) for at in value_columns)
+
+
+def _is_data(row: Row, value_columns: list[int], width: int) -> bool:
+    values = [at for at in value_columns if is_value(row[at])]
+    if values[:1] == [0]:
+        return width == 1 or any(row[1:]) or (width <= 3 and not re.search("[a-zA-Z]{2}", row[0]))
+    # "Exported, 2024-05-01" has a value too, but a name where the table has values, or too few cells.
+    return bool(values) and _is_full(row, width) and (len(values) > 1 or value_columns[0] != 0 or not row[0])
+
+
+def _is_bad_data(row: Row, width: int) -> bool:
+    """Whether a row without numbers may be a sample with a bad cell, such as ``M01, pending``."""
+    return (
+        width == 1 or bool(re.search(r"\d", row[0])) or any(cell.startswith(("#", "<")) for cell in row[1:])
+    )
+
+
+def _is_numeric_header(row: Row, below: Sequence[Row], value_columns: list[int], alone: bool) -> bool:
+    """Whether the first row with numbers names the columns. ``alone``: no row above could do so."""
+    has_names, axis = _has_names(row, value_columns), _floats(row)
+    if not alone:
+        return has_names and len(axis) >= 5 and is_axis(axis)
+    others = [cell for cell in row[1:] if is_value(cell) and not re.fullmatch(NUMBER, cell)]
+    if has_names or (not row[0] and len(axis) > 1) or is_axis(axis):
+        return True
+    if len(others) > 1 and below:  # "850 nm" or "2024-01" above plain numbers
+        return len(_floats(body_sample(below)[0] if body_sample(below) else [])) >= len(axis) + len(others)
+    # Wavelengths that are uneven or out of order still lie apart from every measurement.
+    measured = np.concatenate([np.empty(0), *(_floats(lower[1:]) for lower in below[:20])])
+    return len(axis) >= 3 and len(measured) > 0 and bool(axis.min() > 10 * np.abs(measured).max())
+
+
+def _floats(row: Row) -> np.ndarray:
+    cells = (cell.replace(",", ".") for cell in row)
+    return np.array([float(cell) for cell in cells if re.fullmatch(r"-?\d+\.?\d*([eE][-+]?\d+)?", cell)])

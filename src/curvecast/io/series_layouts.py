@@ -1,0 +1,90 @@
+"""Tables in which time runs across the header: months or hours beside a date, or whole dates."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from curvecast.errors import CurvecastError
+from curvecast.io.names import folded, option
+from curvecast.io.stamps import DATE, MONTHS, parse_clock, parse_stamps
+from curvecast.io.table import Table
+from curvecast.io.time_columns import TimeOptions, month_starts, read_time, years, zoned
+
+
+@dataclass
+class Across:
+    kind: str  # "months", "hours" or "dates"
+    columns: list[int]
+    steps: np.ndarray  # each column's month, time of day or label
+
+
+def find_across(table: Table, time: list[int]) -> Across | None:
+    labels = {at: folded(table.header[at]) for at in table.others(time)}
+    if len(time) == 1 and table.share(time[0], r"\d{4}(\.0)?") >= 0.5:
+        return _months(labels)
+    if len(time) == 1 and (hours := _hours(labels)):
+        return hours
+    dates = [at for at, label in labels.items() if re.fullmatch(rf"{DATE}|(19|20)\d\d", label)]
+    return Across("dates", dates, np.array(table.header, dtype=object)[dates]) if len(dates) >= 3 else None
+
+
+def _numbered(labels: dict[int, str], form: str) -> dict[int, int]:
+    """Columns numbered without a gap from 0 or 1."""
+    numbers = {at: int(found[1]) for at, label in labels.items() if (found := re.fullmatch(form, label))}
+    ordered = sorted(numbers.values())
+    return numbers if ordered in (list(range(len(ordered))), list(range(1, len(ordered) + 1))) else {}
+
+
+def _months(labels: dict[int, str]) -> Across | None:
+    months = {at: MONTHS[label.rstrip(".")] for at, label in labels.items() if label.rstrip(".") in MONTHS}
+    if len(months) < 3:
+        months = _numbered(labels, r"(?:m|x|month)? ?(1[0-2]|0?[1-9])")
+        quarters = _numbered(labels, r"q(?:tr|uarter)? ?([1-4])")
+        if len(months) != 12:
+            months = {at: 3 * quarter - 2 for at, quarter in quarters.items() if len(quarters) == 4}
+    return Across("months", list(months), np.array(list(months.values()))) if months else None
+
+
+def _hours(labels: dict[int, str]) -> Across | None:
+    starts = [re.sub(r" ?[-–] ?\d\d?:\d\d$", "", label) for label in labels.values()]  # 00:00-01:00
+    clock = parse_clock(pd.Series(starts, index=list(labels), dtype="str")).dropna()
+    if len(clock) >= 3:
+        steps = clock.to_numpy(copy=True)
+        if (
+            steps[-1] == np.timedelta64(0) and (np.diff(steps[:-1]) > np.timedelta64(0)).all()
+        ):  # ..., 23:30, 00:00
+            steps[-1] = np.timedelta64(1, "D")
+        return Across("hours", list(clock.index), steps)
+    slots = _numbered(labels, r"(?:h|he|hr|hour|x|p|period)? ?(\d\d?) ?h?")
+    if len(slots) not in (24, 48, 96):
+        return None
+    numbers = np.array(list(slots.values()))
+    # Hour 13 is 13:00, as in a column of hours; half and quarter hours are counted from midnight.
+    minutes = 60 * numbers if len(slots) == 24 else 1440 // len(slots) * (numbers - numbers.min())
+    return Across("hours", list(slots), minutes.astype("timedelta64[m]"))
+
+
+def stamps_across(table: Table, across: Across, time: list[int], options: TimeOptions) -> pd.Series:
+    """The time of each cell, row by row."""
+    rows = np.repeat(np.arange(len(table)), len(across.columns))
+    steps = np.tile(across.steps, len(table))
+    if across.kind == "months":
+        stamps = month_starts(years(table, time[0])[rows], steps)
+    elif across.kind == "hours":
+        days = read_time(table, time, options)
+        if days.dtype.kind != "M":
+            raise CurvecastError(
+                f"{table.source}: hours run across, but {table.names[time[0]]!r} holds no dates. "
+                f"Name the column of dates with {option('time')}."
+            )
+        return days.take(rows).reset_index(drop=True) + steps
+    elif all(label.isdecimal() for label in across.steps):
+        stamps = pd.Series(steps.astype(np.int64))
+    else:
+        places = [f"{table.source}, header, column {table.column_numbers[at]}" for at in across.columns]
+        stamps, offsets = parse_stamps(across.steps, places.__getitem__, options.day_first, table.notes)
+        stamps = zoned(stamps, offsets, table, "the header", options.timezone)
+        return pd.concat([stamps] * len(table), ignore_index=True)
+    return zoned(stamps, None, table, "the header", options.timezone)

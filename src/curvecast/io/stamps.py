@@ -1,0 +1,152 @@
+"""Dates and clock times as people write them. One reading holds for a whole column."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from curvecast.errors import CurvecastError
+from curvecast.io.names import option
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+MONTHS |= {name[:3]: number for name, number in MONTHS.items()} | {"sept": 9}
+CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
+_MONTH = "(?:" + "|".join(MONTHS) + ")"
+DATE = (
+    r"(?:\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\b|\d{4}-\d\d-\d\dt|\d{8}[t ]\d).*|\d{4}[-/m]\d\d?|\d\d?[-/]\d{4}"
+    rf"|(?:\w+,? )?(?:\d+\W*)?{_MONTH}\W*\d.*|\d{{4}}\W*(?:{_MONTH}|q[1-4]|w\d\d)|q[1-4]\W*\d{{4}}"
+)
+_STAMP = (
+    rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?(?P<date>.*?)"
+    rf"(?:(?:t|,? +)(?P<clock>{CLOCK}) ?(?P<offset>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?$"
+)
+_ORDERS = {"%d-%m-%Y": "day first", "%m-%d-%Y": "month first"}
+_ORDERS |= {"%d-%m-%y": "day first", "%m-%d-%y": "month first", "%y-%m-%d": "year first"}
+_FORMATS = ["%Y-%m-%d", "%Y-%m", "%m-%Y", "%Y%m%d", "%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%b-%Y", "%Y-%b"]
+_FORMATS += ["%d-%b-%y", "%b-%y", "%G-w%V-%u", *_ORDERS]
+_REMEDY = "Write every date in one form, such as 2024-01-31 or 2024-01-31 13:30"
+
+
+def parse_clock(texts: pd.Series) -> pd.Series:
+    """Times of day as lengths of time, with NaT for anything else. 24:00 is the next midnight."""
+    codes, distinct = pd.factorize(texts)
+    seconds = np.array([_seconds(text.lower()) for text in distinct], dtype=float)
+    return pd.Series(pd.to_timedelta(seconds[codes], unit="s").round("us").as_unit("us"), index=texts.index)
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(CLOCK, text):
+        return np.nan
+    hour, minute, second = [*map(float, text.rstrip(" apm").replace(",", ".").split(":")), 0.0][:3]
+    if text.endswith("m"):
+        hour = hour % 12 + 12 * text.endswith("pm") if hour <= 12 else np.nan
+    seconds = 3600 * hour + 60 * minute + second
+    return seconds if minute < 60 and second < 60 and seconds <= 86_400 else np.nan
+
+
+def parse_stamps(
+    texts: np.ndarray,
+    place: Callable[[int], str],
+    day_first: bool | None,
+    notes: list[str],
+    clock: pd.Series | None = None,
+) -> tuple[pd.Series, np.ndarray | None]:
+    """Local clock times, and their offsets from UTC in minutes if they have any.
+
+    ``place`` says where a text stands in its file; ``clock`` holds times of day from another column.
+    """
+    codes, distinct = pd.factorize(texts)
+    parts = _split(distinct).take(codes).reset_index(drop=True)
+
+    def refuse(wrong: pd.Series, cause: str) -> None:
+        if wrong.any():
+            at = int(wrong.argmax())
+            raise CurvecastError(f"{place(at)}: {texts[at][:60]!r} {cause}.")
+
+    if clock is None:
+        clock = parse_clock(parts["clock"].replace("", "0:00"))
+    else:
+        refuse(
+            parse_clock(parts["clock"]) > pd.Timedelta(0),
+            f"has a time of day already. Check {option('time')}",
+        )
+    date_codes, dates = pd.factorize(parts["date"])
+    readings = _readings(pd.Series([_plain_date(date) for date in dates]), day_first)
+    stamps = {form: days.take(date_codes).reset_index(drop=True) + clock for form, days in readings.items()}
+    form = next(iter(stamps))
+    order = f", read {_ORDERS[form]}" if form in _ORDERS else ""
+    refuse(stamps[form].isna(), f"is not a date like the others{order}. {_REMEDY}")
+    if any(not other.equals(stamps[form]) for other in stamps.values()):
+        evenness = {form: _evenness(each) for form, each in stamps.items()}
+        form, rival = sorted(evenness, key=lambda form: -evenness[form])[:2]
+        if evenness[form] < 0.6 or evenness[rival] > evenness[form] / 2:
+            refuse(
+                stamps[form] != stamps[rival],
+                f"may be {_ORDERS.get(form, 'year first')} or {_ORDERS.get(rival, 'year first')}, "
+                "and the spacing does not tell. "
+                f"Give {option('day_first', True)} or {option('day_first', False)}",
+            )
+    if form in _ORDERS:
+        notes.append(f"dates read {_ORDERS[form]}")
+    if (parts["offset"] == "").all():
+        return stamps[form], None
+    refuse(parts["offset"] == "", "has no offset from UTC, unlike other stamps. Give all or none an offset")
+    minutes = parts["offset"].map({offset: _minutes(offset) for offset in parts["offset"].unique()})
+    refuse(minutes.abs() > 18 * 60, "has an impossible offset from UTC. Correct it")
+    return stamps[form], minutes.to_numpy()
+
+
+def _split(texts: np.ndarray) -> pd.DataFrame:
+    """Date, clock and offset; Arrow does this many times faster than pandas."""
+    found = pc.extract_regex(pc.utf8_lower(pa.array(texts, pa.string())), "(?s)" + _STAMP)
+    return pa.Table.from_struct_array(found).to_pandas()
+
+
+def _plain_date(text: str) -> str:
+    text = re.sub(r"^q([1-4])\W*(\d{4})$", r"\2q\1", text)
+    text = re.sub(r"(?<=^\d{4})\W*q([1-4])$", lambda found: f"-{3 * int(found[1]) - 2}", text)
+    text = re.sub(r"(?<=^\d{4})\W*w(\d\d)$", r"-w\1-1", text)
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|(?<=^\d{4})m(?=\d)", " ", text)
+    text = re.sub("[a-z]{3,}", lambda word: f" {word[0][:3] if word[0] in MONTHS else word[0] + '?'} ", text)
+    return re.sub(r"[-/., ]+", "-", text).strip("-")
+
+
+def _readings(dates: pd.Series, day_first: bool | None) -> dict[str, pd.Series]:
+    """Each format that reads every date; failing that, the one that reads most."""
+    wanted = {None: None, True: "day first", False: "month first"}[day_first]
+    readings = {}
+    for form in _FORMATS:
+        if wanted and _ORDERS.get(form, wanted) != wanted:
+            continue
+        days = pd.to_datetime(dates, format=form, errors="coerce").dt.as_unit("us")
+        # pandas takes "today" and "now" under any format, and a year of fewer digits for %Y.
+        days = days.where(dates.str.contains(r"\d{4}" if "%y" not in form else r"\d"))
+        if "%y" in form:  # pandas puts '50 in 2050
+            days = days.where(days.dt.year <= pd.Timestamp.now().year + 10, days - pd.DateOffset(years=100))
+        if days.notna().all() and form not in _ORDERS:
+            return {form: days}
+        readings[form] = days
+    best = max(readings, key=lambda form: readings[form].count())
+    return {form: days for form, days in readings.items() if days.notna().all()} or {best: readings[best]}
+
+
+def _evenness(stamps: pd.Series) -> float:
+    """The share of a regular grid, at the usual step, that the stamps fill."""
+    times = pd.DatetimeIndex(stamps.unique()).sort_values()
+    months = (12 * times.year + times.month).to_numpy()
+    monthly = len(set(months)) == len(times) and (times.day.nunique() == 1 or times.is_month_end.all())
+    steps = np.diff(months if monthly else times.asi8)
+    return (
+        min(1.0, len(steps) * float(np.quantile(steps, 0.5, method="lower")) / steps.sum())
+        if len(steps)
+        else 1.0
+    )
+
+
+def _minutes(offset: str) -> int:
+    digits = re.sub(r"\D", "", offset).ljust(4, "0")
+    return (60 * int(digits[:2]) + int(digits[2:])) * (-1 if offset.startswith("-") else 1)

@@ -1,0 +1,214 @@
+"""Find the column or columns that hold a series' time, and read them."""
+
+import datetime
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from curvecast.errors import CurvecastError
+from curvecast.io.names import folded, is_named, option, quoted
+from curvecast.io.stamps import CLOCK, DATE, MONTHS, parse_clock, parse_stamps
+from curvecast.io.table import Table
+
+PARTS = {
+    "year": r"year|yr|yyyy|jahr|année|año|anno",
+    "quarter": r"quarter|qtr",
+    "month": r"month|mon?|mm|monat|mois|mes",
+    "week": r"week|wk",
+    "day": r"day|dd|dy|tag|jour|día",
+    "hour": r"hour|hr|hh|hour ending|he|stunde|heure|hora",
+    "minute": r"minute|min",
+}
+_DATE_NAME = r"(.* )?(date|datum|fecha|date ?time|time ?stamp)( .*)?"
+_TIME_NAME = rf"ds|t|time( .*)?|zeit|period|step|{_DATE_NAME}"
+_LATER_PARTS = {"year": ["month", "quarter", "week"], "month": ["day"], "day": ["hour"], "hour": ["minute"]}
+
+
+@dataclass
+class TimeOptions:
+    day_first: bool | None
+    timezone: str | None
+
+
+def find_time(table: Table, excluded: list[int]) -> list[int]:
+    """The time's columns, the coarsest first; none if the rows are simply in order."""
+    free = table.others(excluded)
+    parts = {
+        part: found[0]
+        for part, name in PARTS.items()
+        if (found := [at for at in table.named(name) if at in free])
+    }
+    looked_at = free[:50] + free[50:][-5:]
+    clocks = [at for at in looked_at if table.share(at, CLOCK) >= 0.5]
+    dates = [at for at in looked_at if table.share(at, DATE) >= 0.5]
+    named = [at for at in table.named(_TIME_NAME) if at in free and at not in clocks]
+    dates = dates or [at for at in named if is_named(table.header[at], _DATE_NAME)]
+    if dates:
+        date = max(dates, key=lambda at: len(table.factorized(at)[1]))
+        if table.share(date, r".*\d:\d.*") > table.share(date, r".*[ t]0?0:00(:00(\.0+)?)?"):
+            return [date]
+        hours = [parts[part] for part in ("hour", "minute") if part in parts and "hour" in parts]
+        return [date, *(clocks[:1] or hours)]
+    if "year" in parts and "ds" not in (folded(table.header[at]) for at in named):
+        chain = ["year"]
+        while later := [part for part in _LATER_PARTS.get(chain[-1], []) if part in parts]:
+            chain.append(later[0])
+        if len(chain) > 1 or not named:
+            return [parts[part] for part in chain] + (clocks[:1] if chain[-1] == "day" else [])
+    if found := named or clocks or list(parts.values()):
+        return found[:1]
+    if len(free) > 1 and table.share(free[0], r"\d+") == 1 and len(table) > 2:
+        steps = np.diff(table.numbers(free[:1])[:, 0])
+        if (steps == 1).all() or (not table.header[free[0]] and (steps > 0).all()):
+            return free[:1]
+    return []
+
+
+def read_time(table: Table, columns: list[int], options: TimeOptions) -> pd.Series:
+    """Each row's timestamp or whole number."""
+    first, offsets = columns[0], None
+    if len(columns) > 1 and table.share(first, r"\d{4}(\.0)?") >= 0.5:
+        stamps = _from_parts(table, columns)
+    else:
+        clock = _time_of_day(table, columns[1:]) if columns[1:] else None
+        if table.is_numeric(first) and table.share(first, rf"{DATE}|(0\d|1[0-2])\.(19|20)\d\d") < 1:
+            stamps = _from_numbers(table, first, is_date=clock is not None)
+            stamps = stamps if clock is None else stamps + clock
+        else:
+            texts = table.text(first)
+            table.refuse(texts == "", first, "a time", "Fill it in or remove the row")
+            stamps, offsets = parse_stamps(
+                texts, lambda row: table.place(row, first), options.day_first, table.notes, clock
+            )
+    return zoned(stamps, offsets, table, table.names[first], options.timezone)
+
+
+def zoned(
+    stamps: pd.Series, offsets: np.ndarray | None, table: Table, name: str, timezone: str | None
+) -> pd.Series:
+    if timezone is not None:
+        try:
+            zone = ZoneInfo(timezone)
+        except (KeyError, ValueError, OSError):
+            raise CurvecastError(
+                f"{option('timezone')} takes a name such as 'Europe/Paris', not {timezone!r}."
+            ) from None
+        if stamps.dtype.kind != "M" or not (
+            offsets is not None or stamps.dt.tz or is_named(name, ".*(utc|gmt).*")
+        ):
+            raise CurvecastError(
+                f"{table.source}: the times in {name!r} have no offset from UTC to convert from. Leave out "
+                f"{option('timezone')} if they are local, or put 'utc' in the column's name if they are UTC."
+            )
+        utc = stamps.dt.tz_localize(None) - pd.to_timedelta(0 if offsets is None else offsets, unit="min")
+        return utc.dt.tz_localize("UTC").dt.tz_convert(zone)
+    if offsets is None:
+        return stamps
+    if (offsets == offsets[0]).all():
+        return stamps.dt.tz_localize(datetime.timezone(datetime.timedelta(minutes=int(offsets[0]))))
+    table.notes.append(
+        f"offsets from UTC change, so times are on the local clock; {option('timezone')} keeps them"
+    )
+    return stamps
+
+
+def _whole(table: Table, column: int, what: str, low: float, high: float) -> np.ndarray:
+    values = table.numbers([column], "every row needs its time")[:, 0]
+    table.refuse(
+        (values % 1 != 0) | (values < low) | (values > high),
+        column,
+        what,
+        f"Correct it, or give {option('time')}",
+    )
+    return values.astype(np.int64)
+
+
+def _time_of_day(table: Table, columns: list[int]) -> pd.Series:
+    if table.is_numeric(columns[0]):
+        minutes = 60 * _whole(table, columns[0], "an hour from 0 to 24", 0, 24)
+        if columns[1:]:
+            minutes += _whole(table, columns[1], "a minute", 0, 59)
+        return pd.Series(pd.to_timedelta(minutes, unit="min"))
+    clock = parse_clock(pd.Series(table.text(columns[0])))
+    table.refuse(clock.isna().to_numpy(), columns[0], "a time of day such as 13:30")
+    return clock
+
+
+def years(table: Table, column: int) -> np.ndarray:
+    return _whole(table, column, "a year of four digits", 1000, 9999)
+
+
+def month_starts(year: np.ndarray, month: np.ndarray) -> pd.Series:
+    return pd.Series((12 * (year - 1970) + month - 1).astype("datetime64[M]").astype("datetime64[us]"))
+
+
+def _from_parts(table: Table, columns: list[int]) -> pd.Series:
+    year, second = years(table, columns[0]), columns[1]
+    if is_named(table.header[second], PARTS["week"]):
+        weeks = pd.Series(year).astype(str) + pd.Series(_whole(table, second, "a week", 1, 53)).map(
+            "-{}-1".format
+        )
+        stamps = pd.to_datetime(weeks, format="%G-%V-%u", errors="coerce")
+        table.refuse(stamps.isna().to_numpy(), second, "an ISO week of its year")
+        return stamps
+    if is_named(table.header[second], PARTS["quarter"]):
+        known = {f"{prefix}{quarter}": 3 * quarter - 2 for quarter in range(1, 5) for prefix in ("", "q")}
+    else:
+        known = MONTHS | {f"{month:0{digits}}": month for month in range(1, 13) for digits in (1, 2)}
+    month = pd.Series(table.text(second)).str.lower().str.replace(r"\.0*$", "", regex=True).map(known)
+    table.refuse(month.isna().to_numpy(), second, "a month or a quarter")
+    stamps = month_starts(year, month.to_numpy(np.int64))
+    if columns[2:]:
+        day = _whole(table, columns[2], "a day of the month", 1, 31)
+        table.refuse(day > stamps.dt.days_in_month.to_numpy(), columns[2], "a day of its month")
+        stamps += pd.to_timedelta(day - 1, unit="D")
+    return stamps + _time_of_day(table, columns[3:]) if columns[3:] else stamps
+
+
+def _from_numbers(table: Table, column: int, is_date: bool) -> pd.Series:
+    """Dates in the guise of numbers, where the column's name and range say so; else a count."""
+    values, name = table.numbers([column], "every row needs its time")[:, 0], table.header[column]
+    low, high = np.quantile(values, [0.1, 0.9], method="nearest")
+    dated = is_date or is_named(name, rf"{_DATE_NAME}|month|day|time( .*)?")
+    for form, first, last in (
+        ("%Y%m", 170001, 220012),
+        ("%Y%m%d", 17000101, 22001231),
+        ("%Y%m%d%H", 1.99e9, 2.1e9),
+    ):
+        if first <= low and high <= last:
+            texts = pd.Series(_whole(table, column, "a date like the others", first, last)).astype(str)
+            stamps = pd.to_datetime(texts, format=form, errors="coerce")
+            if stamps.notna().mean() > 0.9:
+                table.refuse(stamps.isna().to_numpy(), column, "a date like the others")
+                return stamps
+    if (
+        dated
+        and low >= 10_000
+        and high <= 80_000
+        and (is_date or not is_named(name, "time") or (values % 1).any())
+    ):
+        table.notes.append("times read as a spreadsheet's day numbers")
+        table.refuse((values < 61) | (values > 100_000), column, "a day number like the others")
+        # Exported with a few decimals, a day number is exact only to about a second.
+        seconds = values * 86_400
+        minutes = np.round(seconds / 60) * 60
+        seconds = (
+            minutes
+            if np.abs(seconds - minutes).max() < 5 and len(set(minutes)) == len(set(values))
+            else seconds
+        )
+        return pd.Series(
+            pd.Timestamp("1899-12-30") + pd.to_timedelta(seconds.round().astype(np.int64), unit="s")
+        )
+    for unit, scale in ("s", 1), ("ms", 1000):
+        if dated and not is_date and 3e8 * scale <= low and high <= 4e9 * scale:
+            table.notes.append("times read as Unix time")
+            ticks = _whole(table, column, "a Unix time like the others", 0, 5e9 * scale)
+            return pd.Series(pd.to_datetime(ticks, unit=unit, utc=True).as_unit("us"))
+    if is_date:
+        raise CurvecastError(
+            f"{table.source}: {quoted([table.names[column]])} holds no dates. Check {option('time')}."
+        )
+    return pd.Series(_whole(table, column, "a date or a whole number", -(2**53), 2**53))
