@@ -29,3 +29,10 @@ def stored_attributes(instance: object) -> dict[str, Any]:
         for name, value in vars(instance).items()
         if not isinstance(getattr(type(instance), name, None), derived)
     }
+
+
+def build_derived(instance: object) -> None:
+    for cls in type(instance).__mro__:
+        for name, attribute in vars(cls).items():
+            if isinstance(attribute, derived):
+                getattr(instance, name)

@@ -121,11 +121,15 @@ def on_even_grid(curves: np.ndarray, grid: np.ndarray) -> np.ndarray:
 
 
 def unfillable(missing: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    """Which rows miss more than half of their points, or more than a quarter (and two) in one stretch."""
+    """Which rows miss more than half of their points, or more than a quarter in one stretch.
+
+    One or two points can always be filled, if any other is there.
+    """
     missing = missing[:, np.argsort(grid)]
     seen = np.cumsum(missing, axis=1)
     stretch = seen - np.maximum.accumulate(np.where(missing, 0, seen), axis=1)
-    return (seen[:, -1] > len(grid) / 2) | (stretch.max(axis=1) > max(2, _LONGEST_GAP * len(grid)))
+    is_much = (seen[:, -1] > len(grid) / 2) | (stretch.max(axis=1) > _LONGEST_GAP * len(grid))
+    return is_much & (seen[:, -1] > min(2, len(grid) - 1))
 
 
 def fill_gaps(curve: np.ndarray, grid: np.ndarray) -> np.ndarray:

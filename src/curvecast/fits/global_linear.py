@@ -1,0 +1,94 @@
+"""Distance-based linear regression on all rows: one decomposition serves every rank and ridge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
+
+from .._state import saveable
+from ..neighbors import EuclideanSpace, Space
+from ..semimetrics.projections import principal_axes
+from .penalized import held_out_errors
+from .shrinkage import EIGENVALUE_FLOOR, Shrinkage, count_kept, weighted_gram
+
+_BLOCK_CELLS = 1 << 22
+
+
+@saveable
+@dataclass
+class LinearRule:
+    """ŷ = intercept + features · slopes; the features are coordinates, or else squared distances."""
+
+    intercept: np.ndarray
+    slopes: np.ndarray
+
+    def __call__(self, space: Space, queries: np.ndarray) -> np.ndarray:
+        if isinstance(space, EuclideanSpace):
+            return self.intercept + queries @ self.slopes
+        blocks = np.array_split(queries, 1 + len(queries) * len(space) // _BLOCK_CELLS)
+        return self.intercept + np.concatenate([space.squared(block) @ self.slopes for block in blocks])
+
+
+def features_of(space: Space) -> np.ndarray:
+    """The training rows' features: their coordinates, or their full matrix of squared distances."""
+    if isinstance(space, EuclideanSpace):
+        return space.points
+    return np.ascontiguousarray(space.squared(space.points))
+
+
+class Spectrum:
+    """The positive eigenvalues Λ, descending, and eigenvectors U of W^½ G W^½.
+
+    A row with features f has the scores (f - centre) · directions, whose weighted variances are Λ.
+    """
+
+    def __init__(self, features: np.ndarray, weights: np.ndarray, is_gram: bool):
+        self.shares = weights / weights.sum()
+        self.centre = self.shares @ features
+        roots = np.sqrt(self.shares)[:, None]
+        self.is_euclidean = True
+        if is_gram:
+            eigenvalues, vectors = eigh(
+                weighted_gram(features, self.shares).T, driver="evd", overwrite_a=True, check_finite=False
+            )
+            self.is_euclidean = eigenvalues[0] >= -1e-9 * eigenvalues[-1]
+            kept = np.flatnonzero(eigenvalues > max(EIGENVALUE_FLOOR * eigenvalues[-1], 0))[::-1]
+            self.eigenvalues, self.vectors = eigenvalues[kept], vectors[:, kept]
+            scaled = roots * self.vectors
+            self.directions = (np.outer(self.shares, scaled.sum(axis=0)) - scaled) / (
+                2 * np.sqrt(self.eigenvalues)
+            )
+        else:
+            design = roots * (features - self.centre)
+            varies = np.ptp(features, axis=0).any()  # else the design is the rounding of the mean
+            spreads, self.directions = principal_axes(design * varies)
+            self.eigenvalues, self.vectors = spreads**2, design @ self.directions / spreads
+
+    def rule(self, y: np.ndarray, shrinkage: Shrinkage) -> LinearRule:
+        """One column of the rule for each setting."""
+        eigenvalues = self.eigenvalues[:, None]
+        counts = [count_kept(self.eigenvalues, rank) for rank in shrinkage.ranks]
+        is_kept = np.arange(len(eigenvalues))[:, None] < counts
+        gains = is_kept * np.sqrt(eigenvalues) / (eigenvalues + shrinkage.ridges * eigenvalues.sum())
+        mean = self.shares @ y
+        slopes = self.directions @ (gains * ((np.sqrt(self.shares) * (y - mean)) @ self.vectors)[:, None])
+        return LinearRule(mean - self.centre @ slopes, slopes)
+
+    def held_out_ridge(self, y: np.ndarray, ridges: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """What refitting without each row's group predicts for it, as (rows, ridges); for Euclidean distances."""
+        roots = np.sqrt(self.shares)
+        penalties = self._traces_without(groups)[:, None] * ridges
+        errors = held_out_errors(roots[:, None], self.vectors, self.eigenvalues, roots * y, groups, penalties)
+        return y[:, None] - errors / roots[:, None]
+
+    def _traces_without(self, groups: np.ndarray) -> np.ndarray:
+        """For each group, the weighted sum of squares of all other rows about their own mean.
+
+        A refit would take its penalty from this.
+        """
+        membership = csr_array((np.sqrt(self.shares), (groups, np.arange(len(groups)))))
+        own = np.bincount(groups, np.square(self.vectors) @ self.eigenvalues)
+        moved = np.square(membership @ self.vectors) @ self.eigenvalues
+        total = self.eigenvalues.sum()
+        return np.maximum(total - own - moved / (1 - np.bincount(groups, self.shares)), 1e-9 * total)

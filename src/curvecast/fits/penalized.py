@@ -1,0 +1,102 @@
+"""Least squares with a quadratic penalty, and its exact leave-one-group-out errors without refitting."""
+
+import numpy as np
+from scipy.linalg import svd
+
+_BLOCK_CELLS = 1 << 20
+_FLOOR = 1e-12  # of singular values, relative to the largest that they could have had
+
+
+def held_out_errors(
+    free: np.ndarray,
+    vectors: np.ndarray,
+    eigenvalues: np.ndarray,
+    target: np.ndarray,
+    groups: np.ndarray,
+    penalties: np.ndarray,
+) -> np.ndarray:
+    """(I - H)⁻¹ of each group's own block times its residuals, as (rows, candidates).
+
+    H = FFᵀ + U diag(Λ / (Λ + penalty)) Uᵀ, where the columns of F (`free`) and U (`vectors`) are orthonormal.
+    `penalties` is (groups, candidates).
+    """
+    target = target - free @ (target @ free)
+    along = target @ vectors
+    errors = np.empty((len(target), penalties.shape[1]))
+    for members in _groups_by_size(groups, len(eigenvalues)):
+        own, own_free, size = vectors[members], free[members], members.shape[1]
+        # What lies outside the span is kept apart from what the penalty leaves inside it, or it would swamp it.
+        outside, unreached = (
+            target[members] - own @ along,
+            np.eye(size) - own_free @ own_free.mT - own @ own.mT,
+        )
+        if free.shape[1] + len(eigenvalues) == len(target):
+            outside, unreached = 0 * outside, 0 * unreached
+        for column, penalty in enumerate(penalties[groups[members[:, 0]]].T):
+            left = own * (penalty[:, None] / (eigenvalues + penalty[:, None]))[:, None]
+            system, residuals = unreached + left @ own.mT, outside + left @ along
+            system += 1e-300 * np.eye(size)  # a group that alone spans a free direction gets a huge error
+            errors[members, column] = np.linalg.solve(system, residuals[..., None])[..., 0]
+    return errors
+
+
+def _groups_by_size(groups: np.ndarray, width: int) -> list[np.ndarray]:
+    """Arrays of (groups, their rows), each for groups of one size and small enough to work on at once."""
+    order = np.argsort(groups, kind="stable")
+    sizes = np.bincount(groups)[groups[order]]
+    blocks: list[np.ndarray] = []
+    for size in np.unique(sizes):
+        members = order[sizes == size].reshape(-1, size)
+        blocks += np.array_split(
+            members, min(len(members), 1 + members.size * max(width, size) // _BLOCK_CELLS)
+        )
+    return blocks
+
+
+class PenalizedFit:
+    """Minimises the weighted mean of (y - a - Zc)² + λ|Rc|², for any λ from one decomposition.
+
+    R (`roughness`) leaves `n_free` directions of c unpenalised. The others are rescaled to a plain ridge.
+    """
+
+    def __init__(
+        self, design: np.ndarray, roughness: np.ndarray, n_free: int, y: np.ndarray, weights: np.ndarray
+    ):
+        self.y, self.shares = y, weights / weights.sum()
+        self.roots, self.centre = np.sqrt(self.shares), self.shares @ design
+        self.design = self.roots[:, None] * (design - self.centre)
+        self.target = self.roots * (y - self.shares @ y)
+        _, strengths, axes = svd(roughness)
+        n_rough = len(axes) - n_free
+        rough_axes = axes[:n_rough].T / strengths[:n_rough]
+
+        size = np.linalg.norm(self.design)
+        self.free, spreads, turn = _thin_svd(self.design @ axes[n_rough:].T, size)
+        self.free_axes = axes[n_rough:].T @ turn.T / spreads
+        rough = self.design @ rough_axes
+        self.vectors, self.spreads, turn = _thin_svd(
+            rough - self.free @ (self.free.T @ rough), np.linalg.norm(rough)
+        )
+        self.rough_axes = rough_axes @ turn.T
+        self.scale = float(np.square(self.spreads).sum()) or 1.0
+
+    def solve(self, penalty: float) -> tuple[float, np.ndarray]:
+        """The intercept a and the coefficients c."""
+        rough = self.rough_axes @ (self.target @ self.vectors * self.spreads / (self.spreads**2 + penalty))
+        coefficients = rough + self.free_axes @ ((self.target - self.design @ rough) @ self.free)
+        return float(self.shares @ self.y - self.centre @ coefficients), coefficients
+
+    def held_out(self, penalties: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """What refitting without each row's group predicts for it, as (rows, penalties)."""
+        free = np.column_stack([self.roots, self.free])
+        scaled = np.outer(
+            1 - np.bincount(groups, self.shares), penalties
+        )  # a refit's mean is over fewer rows
+        errors = held_out_errors(free, self.vectors, self.spreads**2, self.target, groups, scaled)
+        return self.y[:, None] - errors / self.roots[:, None]
+
+
+def _thin_svd(matrix: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    left, spreads, right = svd(matrix, full_matrices=False)
+    kept = spreads > _FLOOR * size
+    return left[:, kept], spreads[kept], right[kept]

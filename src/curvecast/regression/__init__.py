@@ -1,0 +1,15 @@
+"""The scikit-learn estimators."""
+
+from .distance import DistanceRegressor
+from .distribution import DistributionRegressor
+from .functional_linear import FunctionalLinearRegressor
+from .kernel import KernelRegressor
+from .local_linear import LocalLinearRegressor
+
+__all__ = [
+    "DistanceRegressor",
+    "DistributionRegressor",
+    "FunctionalLinearRegressor",
+    "KernelRegressor",
+    "LocalLinearRegressor",
+]

@@ -1,0 +1,240 @@
+"""From the user's arrays and frames to one float matrix, in the training columns' order."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array
+
+from .._state import saveable
+from ..errors import CurvecastError, listing, warn
+from ..semimetrics import Precomputed, Semimetric
+from ..semimetrics.grids import Columns, fill_gaps, number_in, resample, unfillable
+
+LARGEST_VALUE = 1e100  # squares of sums of these still fit a float
+
+
+class Rows(NamedTuple):
+    """Checked rows: their values, their ids if a frame's index gave any, and their interpolated points."""
+
+    values: np.ndarray
+    ids: np.ndarray | None
+    gaps: np.ndarray
+
+    def label(self, rows: np.ndarray) -> str:
+        """Name rows, given as a mask or as positions, for a message."""
+        positions = np.flatnonzero(rows) if rows.dtype == bool else rows
+        noun = "row" if len(positions) == 1 else "rows"
+        if self.ids is None:
+            return f"{noun} {listing(positions)} (counting from 0)"
+        return f"{noun} {listing(self.ids[positions])}"
+
+    @property
+    def index(self) -> np.ndarray:  # type: ignore[override]
+        return np.arange(len(self.values)) if self.ids is None else self.ids
+
+
+@saveable
+@dataclass
+class Schema:
+    """What a model expects of X: its columns, each categorical column's levels, and where the curves lie."""
+
+    columns: Columns
+    levels: dict[int, list[str]]
+    curves: list[np.ndarray]
+    is_precomputed: bool
+
+    @classmethod
+    def learn(cls, X: Any, grid: Any, semimetrics: list[Semimetric]) -> tuple["Schema", Rows]:
+        table = _as_table(X)
+        levels = {}
+        if isinstance(table, pd.DataFrame):
+            for place, dtype in enumerate(table.dtypes):
+                if dtype.kind not in "fiu":
+                    levels[place] = sorted(_spelled(table.iloc[:, place]).dropna().unique())
+        columns = Columns.of(np.isin(np.arange(table.shape[1]), list(levels)), _names(table), grid)
+        curves = {tuple(curve): curve for each in semimetrics for curve in each.curve_positions(columns)}
+        for curve in curves.values():
+            columns.take(curve).require_numbers()
+        is_precomputed = any(isinstance(each, Precomputed) for each in semimetrics)
+        schema = cls(columns, levels, list(curves.values()), is_precomputed)
+        return schema, schema._checked(table, columns)
+
+    def rows(self, X: Any, grid: Any, model_name: str) -> Rows:
+        """New rows, matched to the training columns by name or by abscissa, and resampled if need be."""
+        table = _as_table(X)
+        names, wanted = _names(table), self.columns.names
+        if grid is None and names is not None and names != wanted:
+            places = _places(wanted, names)
+            if places is not None:
+                table = table.iloc[:, places]
+            elif (
+                self._has_known_grid
+                and not np.isnan(numbers := np.array([number_in(n) for n in names])).all()
+            ):
+                table, grid = table.iloc[:, ~np.isnan(numbers)], numbers[~np.isnan(numbers)]
+            elif wanted is not None:
+                absent = listing(repr(name) for name in wanted if name not in names)
+                raise CurvecastError(
+                    f"X lacks the training column {absent}: give every column that fit was given."
+                )
+        if grid is not None:
+            return self._resampled(table, grid)
+        if table.shape[1] != len(self.columns):
+            remedy = (
+                "a distance to each training row" if self.is_precomputed else "the same columns, or grid="
+            )
+            raise CurvecastError(
+                f"X has {table.shape[1]} features, but {model_name} is expecting {len(self.columns)} features "
+                f"as input: give {remedy}."
+            )
+        return self._checked(table, self.columns)
+
+    @property
+    def _is_one_curve(self) -> bool:
+        return len(self.curves) == 1 and len(self.curves[0]) == len(self.columns)
+
+    @property
+    def _has_known_grid(self) -> bool:
+        return self._is_one_curve and not (
+            self.columns.given_grid is None and self.columns.named_grid is None
+        )
+
+    def _resampled(self, table: Any, grid: Any) -> Rows:
+        if not self._is_one_curve:
+            raise CurvecastError(
+                "Only a model of one curve can resample: give the training columns, without grid."
+            )
+        columns = Columns.of(np.zeros(table.shape[1], bool), _names(table), grid)
+        rows = Schema(columns, {}, [np.arange(len(columns))], False)._checked(table, columns)
+        grid, onto = columns.curve_grid(), self.columns.curve_grid()
+        return rows if np.array_equal(grid, onto) else rows._replace(values=resample(rows.values, grid, onto))
+
+    def _checked(self, table: Any, columns: Columns) -> Rows:
+        rows = Rows(np.empty(table.shape), _ids(table), np.zeros(len(table), int))
+        rows = rows._replace(values=self._numbers(table, rows))
+        values = rows.values
+        if values.min() > -LARGEST_VALUE and values.max() < LARGEST_VALUE:  # false for NaN too
+            return rows
+        huge = np.abs(values) >= LARGEST_VALUE
+        if huge.any():
+            raise CurvecastError(
+                f"X holds infinity, or a value beyond {LARGEST_VALUE:g}, in {rows.label(huge.any(axis=1))}, column "
+                f"{columns.label(np.flatnonzero(huge.any(axis=0)))}: mend it, or set it to NaN to mark it missing."
+            )
+        rows = rows._replace(values=values.copy())
+        for curve in self.curves:
+            _fill(rows, curve, columns.take(curve).curve_grid())
+        empty = np.isnan(rows.values).all(axis=1)
+        if empty.any():
+            raise CurvecastError(f"Every cell is missing (NaN) in {rows.label(empty)}: leave such rows out.")
+        if rows.gaps.any():
+            warn(f"Interpolated {rows.gaps.sum()} missing points in {rows.label(rows.gaps > 0)}.")
+        return rows
+
+    def _numbers(self, table: Any, rows: Rows) -> np.ndarray:
+        if isinstance(table, np.ndarray) and not self.levels:
+            return table
+        table = pd.DataFrame(table)
+        if not self.levels and all(dtype.kind in "fiu" for dtype in set(table.dtypes)):
+            return np.ascontiguousarray(table.to_numpy(dtype=float, na_value=np.nan))
+        for place in range(table.shape[1]):
+            cells = table.iloc[:, place]
+            if place in self.levels:
+                codes = pd.Index(self.levels[place], dtype=object).get_indexer(
+                    _spelled(cells)
+                )  # unseen is -1
+                rows.values[:, place] = np.where(cells.isna(), np.nan, codes)
+                continue
+            rows.values[:, place] = pd.to_numeric(cells, errors="coerce").to_numpy(
+                dtype=float, na_value=np.nan
+            )
+            is_text = np.isnan(rows.values[:, place]) & cells.notna().to_numpy()
+            if is_text.any():
+                raise CurvecastError(
+                    f"Column {table.columns[place]!r} must hold numbers, but has {cells[is_text].iloc[0]!r} in "
+                    f"{rows.label(is_text)}: mend it, or leave the cell empty."
+                )
+        return rows.values
+
+
+def _fill(rows: Rows, curve: np.ndarray, grid: np.ndarray) -> None:
+    missing = np.isnan(rows.values)[:, curve]
+    broken = np.flatnonzero(missing.any(axis=1))
+    hopeless = broken[unfillable(missing[broken], grid)]
+    if len(hopeless):
+        raise CurvecastError(
+            f"Too much of the curve is missing (NaN) in {rows.label(hopeless)} to interpolate: over half of its "
+            "points, or over a quarter in one stretch. Leave such rows out, or drop the columns that they lack."
+        )
+    for row in broken:
+        rows.values[row, curve] = fill_gaps(rows.values[row, curve], grid)
+    rows.gaps[:] += missing.sum(axis=1)
+
+
+def _as_table(X: Any) -> Any:
+    """A DataFrame, or a C-ordered float array."""
+    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size:
+        return np.ascontiguousarray(X)
+    if hasattr(X, "to_pandas"):
+        X = X.to_pandas()
+    if isinstance(X, np.ma.MaskedArray):
+        X = X.astype(float).filled(np.nan)
+    if isinstance(X, list | tuple) and all(hasattr(row, "__len__") for row in X):
+        lengths = np.array([len(row) for row in X], dtype=int)
+        if len(set(lengths)) > 1:
+            usual = np.bincount(lengths).argmax()
+            raise CurvecastError(
+                f"Most curves have {usual} points, but not row {listing(np.flatnonzero(lengths != usual))} (counting "
+                "from 0): put all curves on one grid, with NaN where a point is missing."
+            )
+    if isinstance(X, pd.DataFrame) and X.size:
+        return X.infer_objects()
+    try:
+        return check_array(X, dtype=np.float64, order="C", ensure_all_finite=False)
+    except ValueError as error:
+        raise CurvecastError(
+            f"X must be numbers with one curve a row, or a DataFrame if it has categories. {error}"
+        ) from error
+
+
+def _spelled(cells: pd.Series) -> pd.Series:
+    """Categories as text, such that 3 and 3.0 are one: a missing cell turns a column's integers into floats."""
+    return cells.astype(object).map(
+        lambda cell: str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell),
+        na_action="ignore",
+    )
+
+
+def _names(table: Any) -> list[str] | None:
+    """Column names; pandas' stand-ins 0, 1, 2, ... are none."""
+    if not isinstance(table, pd.DataFrame):
+        return None
+    labels = table.columns.tolist()
+    return (
+        None if isinstance(labels[0], int) and labels == list(range(len(labels))) else list(map(str, labels))
+    )
+
+
+def _ids(table: Any) -> np.ndarray | None:
+    if not isinstance(table, pd.DataFrame) or table.index.equals(pd.RangeIndex(len(table))):
+        return None
+    index = table.index
+    return index.to_numpy(np.int64) if index.dtype.kind in "iu" else np.array(list(map(str, index)))
+
+
+def _places(wanted: list[str] | None, names: list[str]) -> list[int] | None:
+    """Where each wanted column stands, reading 850 and 850.0 as one name; None if any is absent."""
+    if wanted is None:
+        return None
+    wanted_keys, keys = (
+        [name if np.isnan(number_in(name)) else number_in(name) for name in each] for each in (wanted, names)
+    )
+    places = {key: place for place, key in enumerate(keys)}
+    repeated = {key for place, key in enumerate(keys) if places[key] != place} & set(wanted_keys)
+    if repeated:
+        raise CurvecastError(
+            f"X has more than one column {listing(repeated)}: give each column its own name."
+        )
+    return [places[key] for key in wanted_keys] if all(key in places for key in wanted_keys) else None

@@ -1,0 +1,128 @@
+"""Responses, weights and groups: checking them, and the record that a fitted model keeps of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._state import saveable
+from ..errors import CurvecastError
+from ..selection import Holdout
+from .inputs import LARGEST_VALUE, Rows
+
+
+@saveable
+@dataclass
+class Training:
+    """The rows that a model learns from. `positions` and `ids` say which rows of the user's X they are."""
+
+    responses: np.ndarray
+    weights: np.ndarray
+    holdout: Holdout
+    positions: np.ndarray
+    ids: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.responses)
+
+    def take(self, rows: np.ndarray) -> "Training":
+        return Training(
+            self.responses[rows],
+            self.weights[rows],
+            self.holdout.take(rows),
+            self.positions[rows],
+            self.ids[rows],
+        )
+
+    def require_holdout(self) -> None:
+        holdout = self.holdout
+        if holdout.n_groups < 3 + 2 * holdout.gap:
+            raise CurvecastError(
+                f"Validation needs at least {3 + 2 * holdout.gap} rows that can be held out separately, but the "
+                f"{len(self)} rows give {holdout.n_groups} (one group, or identical curves, count once): add "
+                "samples, or fix every tuning parameter and ask for no intervals."
+            )
+
+
+def response_names(y: Any, n_responses: int) -> list[str]:
+    given = getattr(y, "columns", [getattr(y, "name", None)] * n_responses)
+    stand_ins = ["y"] if n_responses == 1 else [f"y{column}" for column in range(n_responses)]
+    return [
+        name if isinstance(name, str) and name else other
+        for name, other in zip(given, stand_ins, strict=True)
+    ]
+
+
+def as_responses(y: Any, rows: Rows) -> np.ndarray:
+    """y as floats, one row for each row of X; NaN marks a missing one."""
+    if y is None:
+        raise CurvecastError(
+            "fit requires y to be passed, but the target y is None: give one response a row."
+        )
+    responses = _as_numbers("y", y, rows, most_axes=2)
+    huge = (np.abs(responses) >= LARGEST_VALUE).reshape(len(responses), -1).any(axis=1)
+    if huge.any():
+        raise CurvecastError(
+            f"y is infinite in {rows.label(huge)}: mend it, or set it to NaN to leave the row out."
+        )
+    return responses
+
+
+def as_weights(sample_weight: Any, rows: Rows) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(len(rows.values))
+    weights = _as_numbers("sample_weight", sample_weight, rows)
+    wrong = ~(np.isfinite(weights) & (weights >= 0))
+    if wrong.any():
+        raise CurvecastError(
+            f"sample_weight is negative or not finite in {rows.label(wrong)}: use 0 to leave a row out."
+        )
+    if not weights.any():
+        raise CurvecastError("Every sample weight is zero: at least two rows need a positive weight.")
+    return weights / weights.max()
+
+
+def as_flags(censored: Any, rows: Rows) -> np.ndarray:
+    flags = _as_numbers("censored", censored, rows)
+    wrong = ~np.isin(flags, (0, 1))
+    if wrong.any():
+        raise CurvecastError(
+            f"censored is neither true nor false in {rows.label(wrong)}: give 1 where y is a lower bound."
+        )
+    return flags == 1
+
+
+def as_group_codes(groups: Any, rows: Rows) -> np.ndarray | None:
+    """Groups as integers. A row without a group is a group of its own."""
+    if groups is None:
+        return None
+    labels = np.asarray(groups, dtype=object)
+    _check_shape("groups", labels, rows, most_axes=1)
+    codes = pd.factorize(labels)[0]
+    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
+
+
+def _as_numbers(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.ndarray:
+    cells = given.astype(float).filled(np.nan) if isinstance(given, np.ma.MaskedArray) else np.asarray(given)
+    _check_shape(name, cells, rows, most_axes)
+    if cells.dtype.kind == "c":
+        raise CurvecastError(f"Complex data not supported: {name} must hold real numbers.")
+    if cells.dtype.kind in "fiub":
+        return np.array(cells, dtype=float, order="C")
+    flat = pd.Series(cells.ravel(), dtype=object)
+    numbers = pd.to_numeric(flat, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    is_text = np.isnan(numbers) & flat.notna().to_numpy()
+    if is_text.any():
+        raise CurvecastError(
+            f"{name} must hold numbers, but has {flat[is_text].iloc[0]!r} in "
+            f"{rows.label(is_text.reshape(len(cells), -1).any(axis=1))}: mend it, or leave the cell empty."
+        )
+    return numbers.reshape(cells.shape).copy()
+
+
+def _check_shape(name: str, cells: np.ndarray, rows: Rows, most_axes: int) -> None:
+    if not 1 <= cells.ndim <= most_axes or len(cells) != len(rows.values) or not cells.size:
+        raise CurvecastError(
+            f"X has {len(rows.values)} rows but {name} has shape {cells.shape}: give one value of {name} for each row."
+        )

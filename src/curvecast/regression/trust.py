@@ -1,0 +1,135 @@
+"""How far to trust a prediction: conformal intervals, and how unusual its curve is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._state import saveable
+from ..errors import CurvecastError
+from ..fits import local_means
+from ..neighbors import Exclusion, Neighborhoods, Sizes, Space, search
+from .training import Training
+
+_NEAREST = 3  # a curve's isolation is its mean distance to so many training curves
+_FALSE_ALARMS = 0.01
+
+
+def check_level(level: float) -> None:
+    if not (isinstance(level, int | float | np.number) and 1 <= level < 100):
+        raise CurvecastError(f"level is a percentage from 1 to under 100, such as 90; got {level!r}.")
+
+
+@saveable
+@dataclass
+class Calibration:
+    """Held-out errors, each divided by the error to expect at its curve.
+
+    The error to expect is the mean of two: that of the nearby training rows, and that of all. It grows with
+    the curve's isolation, by the power that the held-out errors show.
+    """
+
+    errors: np.ndarray
+    isolation: np.ndarray
+    usual_isolation: float
+    power: np.ndarray
+    expected: np.ndarray
+
+    @classmethod
+    def of(cls, space: Space, training: Training, held_out: np.ndarray) -> "Calibration":
+        errors = np.abs(training.responses - held_out)
+        nearby, isolation = _surroundings(space, space.points, training, errors, training.holdout.exclusion())
+        usual = float(np.median(isolation)) or float(isolation.max()) or 1.0
+        remoteness = np.log(0.5 + 0.5 * isolation / usual)
+        remoteness -= remoteness.mean()
+        slope = remoteness @ np.log(0.1 + errors / nearby) / (remoteness @ remoteness + 1e-9)
+        calibration = cls(errors, isolation, usual, np.clip(slope, 0.25, 1), np.empty(0))
+        calibration.expected = calibration._expected(nearby, isolation)
+        return calibration
+
+    @property
+    def ratios(self) -> np.ndarray:
+        return self.errors / self.expected
+
+    def _expected(self, nearby: np.ndarray, isolation: np.ndarray) -> np.ndarray:
+        return nearby * (0.5 + 0.5 * isolation[:, None] / self.usual_isolation) ** self.power
+
+    def assess(self, space: Space, queries: np.ndarray, training: Training) -> tuple[np.ndarray, np.ndarray]:
+        """The error to expect at each query, as (queries, responses), and each query's isolation."""
+        nearby, isolation = _surroundings(space, queries, training, self.errors, None)
+        return self._expected(nearby, isolation), isolation
+
+    def factor(self, level: float, training: Training) -> np.ndarray:
+        """The conformal quantile of the ratios. Replicates are not new evidence, so it counts groups."""
+        check_level(level)
+        n_groups = training.holdout.n_groups
+        rank = np.ceil((n_groups + 1) * level / 100 - 1e-9)
+        if rank > n_groups:
+            raise CurvecastError(
+                f"A {level:g}% interval needs at least {np.ceil(level / (100 - level) - 1e-9):.0f} independent "
+                f"training rows, but the model has {n_groups}: add samples, or ask for a lower level."
+            )
+        share = rank / n_groups - 1e-12
+        return np.quantile(self.ratios, share, axis=0, weights=training.weights, method="inverted_cdf")
+
+
+def _surroundings(
+    space: Space, queries: np.ndarray, training: Training, errors: np.ndarray, exclusion: Exclusion | None
+) -> tuple[np.ndarray, np.ndarray]:
+    sizes = Sizes(n_neighbors=[min(max(15, int(len(space) ** 0.5)), 100, len(space))])
+    count = min(_NEAREST, training.holdout.fewest_left)
+
+    def look(found: Neighborhoods) -> np.ndarray:
+        nearby = local_means(sizes.windows(found), training.weights, errors)[:, 0]
+        return np.column_stack([nearby, np.sqrt(found.nearest_squared(count)).mean(axis=1)])
+
+    seen = np.concatenate(search(space, queries, sizes.reach, look, exclusion))
+    overall = np.average(errors, axis=0, weights=training.weights)
+    return np.maximum((seen[:, :-1] + overall) / 2, np.finfo(float).tiny), seen[:, -1]
+
+
+@saveable
+@dataclass
+class NoveltyScale:
+    """Puts several measures of strangeness on one scale, where about 1% of ordinary curves exceed 1."""
+
+    usual: np.ndarray
+    tails: np.ndarray
+    limit: float
+
+    @classmethod
+    def of(cls, held_out_measures: np.ndarray) -> "NoveltyScale":
+        """From the training rows' measures, as (rows, measures), each taken without the row's own group."""
+        usual = np.median(held_out_measures, axis=0)
+        usual = np.where(usual > 0, usual, np.maximum(held_out_measures.max(axis=0), 1e-150))
+        tails = np.maximum(np.quantile(_logs(held_out_measures, usual), 0.9, axis=0), 0.02)
+        scores = np.sort((_logs(held_out_measures, usual) / tails).max(axis=1))
+        # The conformal quantile; beyond the sample, an exponential tail through its upper quarter.
+        rank = (len(scores) + 1) * (1 - _FALSE_ALARMS)
+        upper = scores[len(scores) * 3 // 4 :]
+        decay = np.median(upper - upper[0]) / np.log(2)
+        limit = np.interp(rank - 1, np.arange(len(scores)), scores)
+        limit += decay * max(0.0, -np.log((len(scores) + 1) * _FALSE_ALARMS))
+        # Gross outliers among the training rows must not hide others of their kind.
+        fence = upper[0] + 3 * np.log(0.25 / _FALSE_ALARMS) * max(decay, 0.25)
+        return cls(usual, tails, max(min(float(limit), float(fence)), 1.0))
+
+    def __call__(self, measures: np.ndarray) -> np.ndarray:
+        return np.maximum((_logs(measures, self.usual) / self.tails).max(axis=1), 0) / self.limit
+
+
+def _logs(measures: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    return np.log(0.1 + 0.9 * measures / usual)
+
+
+def error_summary(measured: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> dict[str, float]:
+    """RMSE, R², bias (predicted minus measured) and RPD (the standard deviation of y over the RMSE)."""
+    errors = predicted - measured
+    squared = np.average(errors**2, weights=weights)
+    variance = np.average((measured - np.average(measured, weights=weights)) ** 2, weights=weights)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {
+            "rmse": float(np.sqrt(squared)),
+            "r2": float(1 - squared / variance) if variance else np.nan,
+            "bias": float(np.average(errors, weights=weights)),
+            "rpd": float(np.sqrt(variance * len(errors) / (len(errors) - 1) / squared)),
+        }

@@ -1,0 +1,115 @@
+"""Which training rows leave together, and folds and samples that do not depend on row order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from .._state import saveable
+from ..neighbors import Exclusion
+
+
+@saveable
+@dataclass
+class Holdout:
+    """Row i leaves with every row whose group number is within `gap` of its own.
+
+    Without a gap, groups are numbered in the order of their responses, so that anything drawn by group
+    number is the same for any order of the rows. With a gap, they are numbered in the rows' (time) order.
+    """
+
+    groups: np.ndarray
+    gap: int = 0
+
+    @classmethod
+    def of(
+        cls,
+        X: np.ndarray,
+        responses: np.ndarray,
+        groups: np.ndarray | None = None,
+        join_duplicates: bool = True,
+        gap: int = 0,
+    ) -> "Holdout":
+        """`groups` are integer codes. Identical rows of X join one group, unless told otherwise."""
+        labels = np.arange(len(X)) if groups is None else groups
+        if join_duplicates:
+            labels = _joined(labels, _first_copies(X))
+        order = np.arange(len(X)) if gap else _content_order(X, responses)
+        _, firsts, labels_in_order = np.unique(labels[order], return_index=True, return_inverse=True)
+        numbers = np.empty(len(X), np.int64)
+        numbers[order] = np.argsort(np.argsort(firsts))[labels_in_order]
+        return cls(numbers, gap)
+
+    def take(self, rows: np.ndarray) -> "Holdout":
+        return Holdout(np.unique(self.groups[rows], return_inverse=True)[1], self.gap)
+
+    @property
+    def n_groups(self) -> int:
+        return int(self.groups.max()) + 1
+
+    def exclusion(self) -> Exclusion:
+        return Exclusion.between(self.groups, self.groups - self.gap, self.groups + self.gap)
+
+    @property
+    def fewest_left(self) -> int:
+        """The smallest number of rows that remain when one leaves."""
+        exclusion = self.exclusion()
+        return len(self.groups) - int((exclusion.stop - exclusion.start).max())
+
+    def fold_numbers(self, n_folds: int) -> np.ndarray:
+        """Each row's fold: groups dealt out in turn, which spreads the responses; or stretches of time."""
+        n_folds = min(n_folds, self.n_groups)
+        return self.groups * n_folds // self.n_groups if self.gap else self.groups % n_folds
+
+    def folds(self, n_folds: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """(kept, held out) rows for each fold."""
+        numbers, folds = self.fold_numbers(n_folds), []
+        for fold in range(numbers.max() + 1):
+            held = numbers == fold
+            first, last = self.groups[held].min() - self.gap, self.groups[held].max() + self.gap
+            barred = (self.groups >= first) & (self.groups <= last) if self.gap else held
+            folds.append((np.flatnonzero(~barred), np.flatnonzero(held)))
+        return folds
+
+    def sample(self, most: int) -> np.ndarray:
+        """All rows if there are at most `most`; else one row of each of up to `most` evenly spread groups."""
+        if len(self.groups) <= most:
+            return np.arange(len(self.groups))
+        firsts = np.unique(self.groups, return_index=True)[1]
+        return firsts[np.unique(np.linspace(0, self.n_groups - 1, most).astype(int))]
+
+    def sample_groups(self, most: int) -> np.ndarray:
+        """The rows of evenly spread whole groups, about `most` rows in all."""
+        wanted = max(3, self.n_groups * most // len(self.groups))
+        return np.flatnonzero(np.isin(self.groups, np.linspace(0, self.n_groups - 1, wanted).astype(int)))
+
+
+def _first_copies(X: np.ndarray) -> np.ndarray:
+    """For each row, the first row that equals it."""
+    copies = np.arange(len(X))
+    # Only rows that share one cell with another need comparing in full.
+    _, same_cell, counts = np.unique(X[:, X.shape[1] // 2], return_inverse=True, return_counts=True)
+    seen: dict[bytes, int] = {}
+    for row in np.flatnonzero(counts[same_cell] > 1):
+        copies[row] = seen.setdefault((X[row] + 0.0).tobytes(), int(row))  # adding 0 turns -0 into 0
+    return copies
+
+
+def _joined(labels: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    if np.array_equal(labels, labels[copies]):
+        return labels
+    size = int(labels.max()) + 1
+    links = coo_array((np.ones(len(labels)), (labels, labels[copies])), shape=(size, size))
+    return connected_components(links, directed=False)[1][labels]
+
+
+def _content_order(X: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """Rows by response, and equal responses by a summary of X that keeps its order under any units."""
+    order = np.argsort(responses[:, 0])
+    if np.diff(responses[order, 0]).all():
+        return order
+    middle = (np.fmin.reduce(X) + 2 * np.fmax.reduce(X)) / 3  # off centre, so that mirror images differ
+    blocks = np.array_split(X, 1 + X.size // 1_000_000)
+    spread = np.concatenate([np.nansum(np.abs(block - middle), axis=1) for block in blocks])
+    return np.lexsort((spread, *responses.T[::-1]))

@@ -1,0 +1,45 @@
+"""From held-out predictions, as (rows, candidates, responses), to scores and choices."""
+
+import numpy as np
+
+from .holdout import Holdout
+
+_EQUAL_SCORES = 1e-9
+_WORTHWHILE_GAIN = 0.002
+
+
+def weighted_scores(predictions: np.ndarray, responses: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Σ w (y - ŷ)², as (candidates, responses). `weights` is (rows, 1) or (rows, responses)."""
+    errors = predictions - responses[:, None]
+    return np.einsum("ict,ict,it->ct", errors, errors, np.broadcast_to(weights, responses.shape))
+
+
+def best_candidates(scores: np.ndarray) -> np.ndarray:
+    """The lowest score along the first axis. Among scores equal but for rounding, the last: the smoothest."""
+    lowest = scores.min(axis=0)
+    is_best = scores <= lowest + _EQUAL_SCORES * np.abs(lowest)
+    return len(scores) - 1 - np.argmax(is_best[::-1], axis=0)
+
+
+def still_improving(scores: np.ndarray) -> bool:
+    """Whether, for some response, the last of ascending sizes clearly beats all the others."""
+    return len(scores) < 2 or bool(
+        (scores[-1] < scores[:-1].min(axis=0) - _WORTHWHILE_GAIN * abs(scores[-1])).any()
+    )
+
+
+def nested_predictions(
+    predictions: np.ndarray, responses: np.ndarray, weights: np.ndarray, holdout: Holdout
+) -> np.ndarray:
+    """Each row's held-out prediction by the candidate that the other folds' rows prefer.
+
+    The best score flatters, because it was picked for being low. These errors pay for the choice.
+    """
+    numbers = holdout.fold_numbers(10)
+    folds = [numbers == fold for fold in range(numbers.max() + 1)]
+    scores = np.array([weighted_scores(predictions[held], responses[held], weights[held]) for held in folds])
+    nested = np.empty_like(responses)
+    for fold, held in enumerate(folds):
+        chosen = best_candidates(np.delete(scores, fold, axis=0).sum(axis=0))
+        nested[held] = predictions[:, chosen, np.arange(len(chosen))][held]
+    return nested
