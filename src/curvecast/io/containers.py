@@ -4,6 +4,7 @@ import csv
 import re
 import zipfile
 import zlib
+from functools import cache, partial
 from io import BytesIO, StringIO
 from pathlib import Path
 
@@ -56,15 +57,15 @@ def _sheet_as_text(raw: bytes, source: str, sheet: str | int | None, decimal: st
         if raw.startswith(_ZIP):
             _check_workbook_size(raw, source)
         book = CalamineWorkbook.from_filelike(BytesIO(raw))
-        names = book.sheet_names
+        names, load = book.sheet_names, cache(partial(book.get_sheet_by_name, load_merged_cells=False))
         if sheet is None:
             visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            name = next((name for name in visible if book.get_sheet_by_name(name).height), names[0])
+            name = next((name for name in visible if load(name).height), names[0])
         elif str(sheet) not in names and str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
             name = names[int(sheet) - 1]
         else:
             name = names[find_name(names, str(sheet), source, "sheet")]
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False, preserve_errors=True)
+        rows = load(name).to_python(skip_empty_area=False, preserve_errors=True)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise CurvecastError(
             f"{source} cannot be opened as a workbook ({error}). "

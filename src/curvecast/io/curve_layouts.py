@@ -9,15 +9,11 @@ import pyarrow as pa
 
 from curvecast.errors import CurvecastError, listing, warn
 from curvecast.io.headers import is_axis
-from curvecast.io.names import is_named, option, quoted
+from curvecast.io.names import ID_NAME, is_named, option, quoted
 from curvecast.io.numerals import MISSING
 from curvecast.io.table import Table
 from curvecast.io.wavelengths import Axis, choose_axis, find_axes, is_counter
 
-ID_NAME = (
-    r"(unique |sample ?|spectrum |curve )?(id|name)"
-    r"|(sample|specimen|probe|file ?name|file)( ?(no\.?|nr\.?|number|code|#))?"
-)
 _AXIS_NAME = (
     r"wave ?(length|number)s?\b.*|wellen(länge|zahl)|raman ?shift.*|lambda|λ|wl|wn|nm|cm\^?-1|1/cm|m/z"
 )
@@ -49,7 +45,7 @@ class Curves:
                 if table.share(column) >= 0.2 or table.is_numeric(column):
                     table.notes.append(f"{name!r} kept as text")
                     warn(f"{error} Until then the column {name!r} is text.")
-                cells = pd.Series(table.labels(column), dtype="str")
+                cells = table.labels(column)
                 # "none" and "missing" are fair names for a category.
                 cells = cells.mask(cells.str.lower().isin(MISSING - {"none", "missing"}))
             self.others[name] = cells if rows is None else cells.reindex(rows)
@@ -57,7 +53,7 @@ class Curves:
 
 def guess_layout(table: Table, id_column: str | None) -> str:
     for column in table.named(_LONG_AXIS_NAME):
-        if len(table.columns) > 2 and 2 * len(table.factorized(column)[1]) <= len(table):
+        if len(table.columns) > 2 and len(table.factorized(column)[1]) < 0.7 * len(table):
             others = [table.header[at] for at in table.others([column])]
             if not find_axes(others) and (table.named(_AXIS_NAME) or table.named(_VALUE_NAME)):
                 return "long"

@@ -110,7 +110,8 @@ def _as_frame(curves: Curves, source: str, notes: list[str]) -> pd.DataFrame:
             f"{source} has the wavelength {listing(f'{x:g}' for x in repeated)} more than once. "
             "Remove the repeats, or export the wavelengths with more decimals."
         )
-    points = pd.DataFrame(curves.values.T[order].T, columns=pd.Index(grid.tolist(), dtype=object), copy=False)
+    values = curves.values if np.array_equal(grid, curves.grid) else curves.values[:, order]
+    points = pd.DataFrame(values, columns=pd.Index(grid.tolist(), dtype=object), copy=False)
     others = pd.DataFrame({name: cells.array for name, cells in curves.others.items()}, index=points.index)
     frame = pd.concat([others, points], axis=1).set_axis(curves.ids)
     if len(grid):

@@ -3,31 +3,31 @@
 import csv
 import re
 import unicodedata
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from curvecast.errors import CurvecastError, listing
-from curvecast.io.headers import Row, body_sample, find_header, is_units, is_value, span, usual_width
+from curvecast.errors import CurvecastError
+from curvecast.io.extra_rows import no_data, without_extras
+from curvecast.io.headers import Row, body_sample, find_header, is_units, span, usual_width
 from curvecast.io.names import counted, option
 from curvecast.io.separators import guess_separator, named_separator, split_rows
 from curvecast.io.sources import check_limit
 from curvecast.io.table import Table
 
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|std\.? ?dev\.?):?", re.I)
+_BLOCK = 1 << 24
 
 
 def parse_delimited(
     text: bytes, source: str, separator: str | None, decimal: str | None, header_row: int | None
 ) -> Table:
     """A table from UTF-8 text."""
-    check_limit(source, "rows", text.count(b"\n") or text.count(b"\r"))
+    height = _count(text, "\n") or _count(text, "\r")
+    check_limit(source, "rows", height)
     lines = _first_lines(text, header_row or 0)
     check_limit(source, "columns", max((line.count(mark) for line in lines for mark in ",;\t|"), default=0))
-    separator = named_separator(separator) if separator else guess_separator(lines or [""])
+    separator = named_separator(separator) if separator else guess_separator(lines or [""], source)
     if separator == " ":
         text = re.sub(rb"(?m)^ | (?=\r|$)", b"", re.sub(rb"[ \t]+", b" ", text))
         lines = _first_lines(text, header_row or 0)
@@ -37,11 +37,10 @@ def parse_delimited(
         # Without the rows above the data, which may have any width.
         width = usual_width(body_sample(rows[first:])) or len(rows[first - 1])
         names = _names(rows, header, width, lines[starts[first] :][:1])
-        if span(names) > width or (
-            header is not None and 0 < len(names) < max(map(span, rows[first:][:1]), default=0)
-        ):
-            width = len(names)
+        if names and (span(names) > width or any(span(row) > len(names) for row in rows[first:])):
+            width = len(names)  # so that the rows that do not fit the header are refused
         check_limit(source, "columns", width)
+        check_limit(source, "cells", height * width)
         names = (names + [""] * width)[:width]
         table = Table(source, names, [], np.empty(0), list(range(1, width + 1)), decimal, separator)
         _note_preamble(table, rows, header, first)
@@ -52,7 +51,15 @@ def parse_delimited(
             f"{source} is not a table ({str(error)[:100]}). "
             f"Look for a stray quote, or give {option('separator')}."
         ) from None
-    return _without_extras(table)
+    return without_extras(table)
+
+
+def _count(text: bytes, character: str) -> int:
+    """As ``bytes.count``, which is several times slower."""
+    codes, step = np.frombuffer(text, np.uint8), 1 << 18
+    return sum(
+        int(np.count_nonzero(codes[at : at + step] == ord(character))) for at in range(0, len(codes), step)
+    )
 
 
 def _first_lines(text: bytes, at_least: int) -> list[str]:
@@ -122,25 +129,27 @@ def _read_body(table: Table, text: bytes, offset: int, first_number: int) -> Non
         return "skip"
 
     if offset == len(text):
-        raise _no_data(table)
+        raise no_data(table)
     has_quotes = text.find(b'"', offset) >= 0
-    cells = arrow_csv.read_csv(
-        pa.BufferReader(pa.py_buffer(text)[offset:]),
-        # With threads, Arrow cannot number the rows that it sets aside.
-        arrow_csv.ReadOptions(column_names=keys, use_threads=False, block_size=1 << 26),
-        arrow_csv.ParseOptions(
-            delimiter=table.separator,
-            newlines_in_values=has_quotes,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(keys, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-            check_utf8=False,
-        ),
+    parsing = arrow_csv.ParseOptions(
+        delimiter=table.separator, newlines_in_values=has_quotes, ignore_empty_lines=False
     )
+    as_text = arrow_csv.ConvertOptions(
+        column_types=dict.fromkeys(keys, pa.string()),
+        null_values=[""],
+        strings_can_be_null=True,
+        check_utf8=False,
+    )
+
+    def read(threads: bool) -> pa.Table:
+        reading = arrow_csv.ReadOptions(column_names=keys, use_threads=threads, block_size=_BLOCK)
+        return arrow_csv.read_csv(pa.BufferReader(pa.py_buffer(text)[offset:]), reading, parsing, as_text)
+
+    try:
+        cells = read(threads=len(text) > _BLOCK)
+    except pa.ArrowInvalid:
+        parsing.invalid_row_handler = set_aside
+        cells = read(threads=False)  # with threads, Arrow cannot number the rows that it sets aside
     numbers = np.arange(first_number, first_number + len(cells) + len(odd))
     if odd:
         regular = np.delete(numbers, np.array(list(odd)) - first_number)
@@ -177,59 +186,3 @@ def _mend(table: Table, odd: dict[int, str], regular: np.ndarray, cells: pa.Tabl
             table.caution(f"row {number} ends early, so its last cells count as missing")
         rows.append([cell or None for cell in row[:width]] + [None] * (width - len(row)))
     return [list(column) for column in zip(*rows, strict=True)]
-
-
-def _rows_equal_to(table: Table, cells: list[str]) -> np.ndarray:
-    rows = np.arange(len(table))
-    for column, cell in zip(table.columns, cells, strict=True):
-        if len(rows):
-            candidates = column if len(rows) == len(table) else column.take(rows)
-            rows = rows[pc.equal(pc.utf8_trim_whitespace(candidates).fill_null(""), cell).to_numpy()]
-    return rows
-
-
-def _is_footer(table: Table, row: int) -> bool:
-    filled = {at: cell for at in range(len(table.columns)) if (cell := table.cell(row, at))}
-    for column, cell in filled.items():
-        # A series or a category may be called "Total", but then more than once.
-        if _TOTAL.fullmatch(cell) and (table.text(column) == cell).sum() == 1:
-            return True
-    remark = filled.get(0, "") if len(filled) == 1 else ""
-    is_prose = len(table.columns) > 1 and bool(re.search(r"[^\W\d]{2}[:.]? +[^\W\d]|: ", remark))
-    return remark.startswith(("#", "```")) or (is_prose and not is_value(remark))
-
-
-def _without_extras(table: Table) -> Table:
-    """The table less its empty rows and columns, repeats of the header, totals and footnotes."""
-    keep = np.ones(len(table), dtype=bool)
-    keep[_rows_equal_to(table, [""] * len(table.header))] = False
-    if any(table.header) and len(repeats := _rows_equal_to(table, table.header)):
-        keep[repeats] = False
-        table.caution(f"left out row {listing(table.row_numbers[repeats])} as a repeat of the header")
-    for row in np.flatnonzero(keep)[:0:-1]:
-        if not _is_footer(table, row):
-            break
-        keep[row] = False
-        table.caution(f"left out row {table.row_numbers[row]} as a total or a footnote")
-    if not keep.any():
-        raise _no_data(table)
-    used = [at for at, name in enumerate(table.header) if name or any(table.factorized(at)[1])]
-    if len(used) == 1:  # in a bare column, an empty row holds the place of a value
-        start, end = np.flatnonzero(keep)[[0, -1]]
-        if len(gaps := table.row_numbers[start:end][~keep[start:end]]):
-            table.caution(f"took empty row {listing(gaps)} as a missing value")
-        keep[start:end] = True
-    table = replace(
-        table,
-        header=[table.header[at] for at in used],
-        columns=[table.columns[at] for at in used],
-        column_numbers=[table.column_numbers[at] for at in used],
-    )
-    return table if keep.all() else table.take(np.flatnonzero(keep))
-
-
-def _no_data(table: Table) -> CurvecastError:
-    return CurvecastError(
-        f"{table.source} has a header but no rows of data. "
-        f"Export it again, or give {option('header_row', 0)} if that row is data."
-    )

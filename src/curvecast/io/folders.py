@@ -43,7 +43,7 @@ def from_folder(
 
 
 def _two_columns(table: Table, name: str) -> Spectrum:
-    if len(table.columns) != 2 or not table.is_numeric(0):
+    if len(table.columns) != 2 or not (table.is_numeric(0) and table.is_numeric(1)):
         raise CurvecastError(
             f"{table.source} is not two columns of wavelength and value. Move it out of the folder, "
             f"or name it with {option('references')} if it holds the reference values."

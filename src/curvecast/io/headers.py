@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from curvecast.io.names import ID_NAME, is_named
 from curvecast.io.numerals import MISSING, NUMBER
 
 Row = list[str]
@@ -48,7 +49,7 @@ def is_axis(values: np.ndarray) -> bool:
 
 
 def is_units(row: Row) -> bool:
-    return sum(cell.lower() not in MISSING for cell in row) > 0 and all(map(_UNIT.fullmatch, row))
+    return any(row) and all(map(_UNIT.fullmatch, row))
 
 
 def is_value(cell: str) -> bool:
@@ -72,7 +73,12 @@ def find_header(rows: Sequence[Row]) -> tuple[int | None, int]:
     if not above:
         return None, first
     header = above.pop()
-    while above and above[-1] == header - 1 and (is_units(rows[header]) or _is_bad_data(rows[header], width)):
+    while above and above[-1] == header - 1:
+        below_id = value_columns[0] > 0 and [
+            is_named(rows[at][0], ID_NAME) for at in (header - 1, header)
+        ] == [True, False]
+        if not (below_id or is_units(rows[header]) or _is_bad_data(rows[header], width)):
+            break
         header = above.pop()
     return header, header + 1
 
@@ -109,16 +115,20 @@ def _is_bad_data(row: Row, width: int) -> bool:
 def _is_numeric_header(row: Row, below: Sequence[Row], value_columns: list[int], alone: bool) -> bool:
     """Whether the first row with numbers names the columns. ``alone``: no row above could do so."""
     has_names, axis = _has_names(row, value_columns), _floats(row)
+    lower = [_floats(each) for each in below[:20] if any(each)]
+    # Wavelengths that are uneven or out of order still lie apart from the measurements.
+    measured = np.concatenate([np.empty(0), *(each[1:] for each in lower)])
+    apart = len(axis) >= 3 and len(measured) > 0 and axis.min() > 10 * np.quantile(np.abs(measured), 0.9)
     if not alone:
-        return has_names and len(axis) >= 5 and is_axis(axis)
-    others = [cell for cell in row[1:] if is_value(cell) and not re.fullmatch(NUMBER, cell)]
-    if has_names or (not row[0] and len(axis) > 1) or is_axis(axis):
+        return bool(has_names or apart) and len(axis) >= 5 and is_axis(axis)
+    if has_names or apart or (not row[0] and len(axis) > 1):
         return True
-    if len(others) > 1 and below:  # "850 nm" or "2024-01" above plain numbers
-        return len(_floats(body_sample(below)[0] if body_sample(below) else [])) >= len(axis) + len(others)
-    # Wavelengths that are uneven or out of order still lie apart from every measurement.
-    measured = np.concatenate([np.empty(0), *(_floats(lower[1:]) for lower in below[:20])])
-    return len(axis) >= 3 and len(measured) > 0 and bool(axis.min() > 10 * np.abs(measured).max())
+    if is_axis(axis):  # unless it is the first of several smooth, rising curves
+        steps = np.diff(axis)
+        return not (lower and is_axis(lower[0])) or bool(np.allclose(steps, steps[0], rtol=1e-3, atol=0))
+    # "850 nm" or "2024-01" above plain numbers
+    others = [cell for cell in row[1:] if is_value(cell) and not re.fullmatch(NUMBER, cell)]
+    return len(others) > 1 and bool(lower) and len(lower[-1]) >= len(axis) + len(others)
 
 
 def _floats(row: Row) -> np.ndarray:

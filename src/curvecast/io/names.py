@@ -7,6 +7,11 @@ from difflib import get_close_matches
 
 from curvecast.errors import CurvecastError, listing
 
+ID_NAME = (
+    r"(unique |sample ?|spectrum |curve )?(id|name)"
+    r"|(sample|specimen|probe|file ?name|file)( ?(no\.?|nr\.?|number|code|#))?|lab (id|no\.?|number)"
+)
+
 
 def option(keyword: str, value: object = ...) -> str:
     """An option in both spellings: ``decimal=',' (--decimal ',')``."""

@@ -1,6 +1,7 @@
 """Cells to floats: missing values, decimal commas and thousands marks."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>", "-", "--", "–", "—", ".", "?"}
 MISSING |= {"none", "missing"}
 NUMBER = r"[-+−]?(?:\d+(?:[.,'’\xa0\u202f]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?"  # under either decimal mark
+_PIECE = 1 << 18
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -51,26 +53,45 @@ def parse_numbers(
         if mark is None:
             values, bad = _parse_any(cells, ".", trust_thousands=False)
             return values, bad | matches(cells, ambiguous("."))
-    values = _parse_plain(cells, mark or ".")
-    if values is None:
+    plain = _parse_plain(cells, mark or ".")
+    if plain is None:
         return _parse_any(cells, mark or ".", trust_thousands=decimal is not None)
-    return values, np.isinf(values)
+    return plain, np.isinf(plain)
 
 
 def _parse_plain(cells: pa.ChunkedArray, mark: str) -> np.ndarray | None:
     """The fast way, without patterns; None if some cell needs them."""
-    if mark == ",":
-        if pc.any(pc.match_substring(cells, ".")).as_py():
-            return None
-        cells = pc.replace_substring(cells, ",", ".")
-    for prepare in (lambda same: same, without_missing):
+    values = np.empty(len(cells))
+
+    def fill(start: int) -> bool:
+        piece = cells[start : start + _PIECE]
+        if mark == ",":
+            piece = pa.chunked_array(map(_with_marks_swapped, piece.chunks), pa.string())
         try:
-            # Chunk by chunk, because a cast that fails is slow to say so.
-            chunks = [prepare(chunk).cast(pa.float64()) for chunk in cells.chunks]
+            values[start : start + _PIECE] = piece.cast(pa.float64()).to_numpy()
         except pa.ArrowInvalid:
-            continue
-        return pa.chunked_array(chunks, pa.float64()).to_numpy()
-    return None
+            try:
+                values[start : start + _PIECE] = without_missing(piece).cast(pa.float64()).to_numpy()
+            except pa.ArrowInvalid:
+                return False
+        return True
+
+    starts = range(0, len(cells), _PIECE)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return values if all((pool.map if len(starts) > 1 else map)(fill, starts)) else None
+
+
+def _with_marks_swapped(cells: pa.Array) -> pa.Array:
+    """Swapped in the bytes, which is many times faster than cell by cell. A former point fails to parse."""
+    if not len(cells):
+        return cells
+    cells = pa.concat_arrays([cells])  # a slice would bring the bytes of its whole array
+    validity, offsets, text = cells.buffers()
+    codes = np.frombuffer(text, np.uint8)
+    swapped = ((codes | 2) == ord(".")).view(np.uint8)  # the two marks differ in this bit alone
+    swapped += swapped
+    swapped ^= codes
+    return pa.Array.from_buffers(pa.string(), len(cells), [validity, offsets, pa.py_buffer(swapped)])
 
 
 def _parse_any(cells: pa.ChunkedArray, mark: str, trust_thousands: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.curve_layouts import ID_NAME, Curves
+from curvecast.io.curve_layouts import Curves
 from curvecast.io.folders import SUFFIXES
-from curvecast.io.names import counted, folded, option, quoted
+from curvecast.io.names import ID_NAME, counted, folded, option, quoted
 from curvecast.io.table import Table
 
 

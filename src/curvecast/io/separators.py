@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from curvecast.errors import CurvecastError
-from curvecast.io.headers import Row, body_sample, usual_width
+from curvecast.io.headers import Row, body_sample, is_axis, usual_width
 from curvecast.io.names import option
 from curvecast.io.numerals import NUMBER
 
@@ -33,15 +33,17 @@ def split_rows(lines: Sequence[str], separator: str) -> tuple[list[Row], list[in
     return rows, starts
 
 
-def guess_separator(lines: Sequence[str]) -> str:
-    """A single column gets a semicolon or a tab, so that its commas stay in their cells."""
+def guess_separator(lines: Sequence[str], source: str) -> str:
+    """A single column gets a tab, so that its commas stay in their cells."""
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0].rstrip("\r\n"), re.I):
         return named_separator(declared[1])
     lines = [line.strip("\r\n ") for line in lines]
     fitting = {mark: rows for mark in "\t;|, " if (rows := _sample_if_fitting(lines, mark))}
-    if " " in fitting and all(re.fullmatch(NUMBER, cell) for row in fitting[" "][:-1] for cell in row):
+    if " " in fitting and all(
+        re.fullmatch(NUMBER, cell) for row in fitting[" "][:-1] or fitting[" "] for cell in row
+    ):
         fitting.pop(",", None)  # 850,5 0,123
-    elif "," in fitting and _is_one_column(lines):
+    elif "," in fitting and _is_one_column(lines, source):
         return "\t"
     for mark, rows in fitting.items():
         if any(re.fullmatch(NUMBER, cell) for row in rows for cell in row):
@@ -58,11 +60,23 @@ def _sample_if_fitting(lines: Sequence[str], separator: str) -> list[Row]:
     return [row for row in sample if len(row) == width] if width > 1 else []
 
 
-def _is_one_column(lines: Sequence[str]) -> bool:
+def _is_one_column(lines: Sequence[str], source: str) -> bool:
     """Whether lines such as ``12,5`` are numbers, rather than a counter and a value."""
     with_commas = [line for line in lines if "," in line]
-    if not all(re.fullmatch(r"-?[\d.]+,\d+|-?\d{1,3}(,\d{3})+(\.\d+)?", line) for line in with_commas):
+    if not all(re.fullmatch(r"-?\d[\d.]*,\d+|-?\d{1,3}(,\d{3})+(\.\d+)?", line) for line in with_commas):
         return False
-    leading = [float(line.split(",")[0].replace(".", "") or 0) for line in with_commas]
-    steps = np.diff(leading)
-    return not ((steps > 0).all() or (steps < 0).all())
+    if any(re.fullmatch(NUMBER, line) and "," not in line for line in lines[lines.index(with_commas[0]) :]):
+        return True
+    leading = [line.split(",")[0] for line in with_commas]
+    if any(re.search(r"\.(?!\d{3}\b)", cell) for cell in leading):  # 850.5,12
+        return False
+    counter = np.array([float(cell.replace(".", "")) for cell in leading])
+    if not ((np.diff(counter) > 0).all() or is_axis(counter)):
+        return True
+    has_one_name = lines[max(lines.index(with_commas[0]) - 1, 0)] not in ("", with_commas[0])
+    if has_one_name or not is_axis(counter):
+        raise CurvecastError(
+            f"{source}: {with_commas[0]!r} may be two cells or one number. "
+            f"Give {option('separator', ',')} for two, or {option('separator', 'tab')} for one."
+        )
+    return False

@@ -128,6 +128,8 @@ def _guess_id(table: Table, used: list[int], stamps: pd.Series | None) -> list[i
             has_groups = columns and 2 * len(keys.drop_duplicates()) <= len(table)
             if has_groups and keys.assign(ds=stamps).duplicated().sum() < repeats / 10:
                 return columns
+        if free and repeats > 4:
+            table.caution(f"{repeats:,} times repeat; for a panel, give {option('id_column')}")
     return [at for at in named if 1 < len(table.factorized(at)[1]) <= len(table) / 2][:1]
 
 
@@ -135,7 +137,7 @@ def _guess_values(table: Table, used: list[int], layout: str | None, has_time: b
     free = table.others(used)
     numeric = [at for at in free if table.is_numeric(at)]
     if len(numeric) > 1:
-        beside = "|".join([_ID_NAME, *PARTS.values()])
+        beside = "|".join([_ID_NAME, *(name for part, name in PARTS.items() if part != "minute")])
         numeric = [
             at for at in numeric if not is_named(table.header[at], beside) and not _counts_rows(table, at)
         ]
@@ -166,7 +168,7 @@ def _counts_rows(table: Table, column: int) -> bool:
     return is_whole and is_counter(table.numbers([column])[:, 0])
 
 
-def _ids(table: Table, columns: list[int]) -> np.ndarray:
+def _ids(table: Table, columns: list[int]) -> pd.Series:
     labels = [table.labels(column) for column in columns]
     for column, texts in zip(columns, labels, strict=True):
         table.refuse(texts == "", column, "the id of a series", "Fill it in on every row")
@@ -176,10 +178,10 @@ def _ids(table: Table, columns: list[int]) -> np.ndarray:
     return joined
 
 
-def _long_frame(ids: np.ndarray | None, stamps: pd.Series, values: np.ndarray) -> pd.DataFrame:
-    frame = pd.DataFrame({"ds": stamps.array, "y": values.ravel()})
+def _long_frame(ids: pd.Series | None, stamps: pd.Series, values: np.ndarray) -> pd.DataFrame:
+    frame = pd.DataFrame({"ds": stamps.array, "y": values.ravel()}, copy=False)
     if ids is not None:
-        frame.insert(0, "unique_id", pd.array(ids, dtype="str"))
+        frame.insert(0, "unique_id", ids.array)
     return frame
 
 
@@ -191,10 +193,11 @@ def _from_rows(table: Table, stamps: pd.Series | None, values: list[int], ids: l
         stamps = groups.groupby(groups).cumcount() + 1
     if len(values) > 1:
         names = [table.names[table.find(table.names[at])] for at in values]  # refuses a repeated name
-        each = np.tile(np.array(names, dtype=object), len(table))
-        labels = each if labels is None else np.repeat(labels, len(values)) + "/" + each
+        each = pd.Series(names * len(table), dtype="str")
+        labels = each if labels is None else labels.repeat(len(values)).reset_index(drop=True) + "/" + each
+        stamps = stamps.repeat(len(values))
     numbers = table.numbers(values)
-    return _long_frame(labels, stamps.repeat(len(values)), numbers)
+    return _long_frame(labels, stamps, numbers)
 
 
 def _from_across(
@@ -211,7 +214,7 @@ def _from_across(
                 f"{table.source} has one series a row, but no column tells them apart. "
                 f"Give {option('id_column')}."
             )
-    labels = np.repeat(_ids(table, ids), len(across.columns)) if ids else None
+    labels = _ids(table, ids).repeat(len(across.columns)) if ids else None
     return _long_frame(labels, stamps, table.numbers(across.columns)), ids
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.names import folded, option
+from curvecast.io.names import folded, option, quoted
 from curvecast.io.stamps import DATE, MONTHS, parse_clock, parse_stamps
 from curvecast.io.table import Table
 from curvecast.io.time_columns import TimeOptions, month_starts, read_time, years, zoned
@@ -68,6 +68,14 @@ def _hours(labels: dict[int, str]) -> Across | None:
 
 def stamps_across(table: Table, across: Across, time: list[int], options: TimeOptions) -> pd.Series:
     """The time of each cell, row by row."""
+    inside = [
+        table.names[at] for at in table.others(across.columns) if across.columns[0] < at < across.columns[-1]
+    ]
+    if inside and (across.kind != "months" or len(across.columns) not in (4, 12)):
+        raise CurvecastError(
+            f"{table.source}: {across.kind} run across the header, but {quoted(inside)} cannot be read as such. "
+            "Write them like the others (months in English), or remove those columns."
+        )
     rows = np.repeat(np.arange(len(table)), len(across.columns))
     steps = np.tile(across.steps, len(table))
     if across.kind == "months":

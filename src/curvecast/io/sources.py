@@ -3,6 +3,7 @@
 import gzip
 import sys
 import zlib
+from codecs import BOM_UTF8
 from io import BytesIO
 from pathlib import Path
 
@@ -10,7 +11,13 @@ from charset_normalizer import from_bytes
 
 from curvecast.errors import CurvecastError
 
-LIMITS = {"bytes": 2_000_000_000, "rows": 50_000_000, "columns": 200_000, "spreadsheet cells": 100_000_000}
+LIMITS = {
+    "bytes": 2_000_000_000,
+    "rows": 50_000_000,
+    "columns": 200_000,
+    "cells": 500_000_000,
+    "spreadsheet cells": 100_000_000,
+}
 
 
 def check_limit(source: str, what: str, count: int) -> None:
@@ -34,7 +41,7 @@ def read_bytes(path: str | Path) -> bytes:
             file = Path(path).expanduser()
             check_limit(source, "bytes", file.stat().st_size)
             with file.open("rb") as stream:
-                raw = stream.read(most)
+                raw = stream.read(-1 if file.is_file() else most)
         if raw.startswith(b"\x1f\x8b"):
             raw = gzip.GzipFile(fileobj=BytesIO(raw)).read(most)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -48,10 +55,12 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def as_utf8(raw: bytes, source: str) -> bytes:
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # In a short file the library may rank "â‚¬" above "€".
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise CurvecastError(
             f"{source} is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook or a Parquet file. "
             "Export it as CSV (UTF-8)."
         )
-    return str(match).encode()
+    return raw.removeprefix(BOM_UTF8) if match.encoding == "utf_8" else str(match).encode()

@@ -17,7 +17,8 @@ MONTHS |= {name[:3]: number for name, number in MONTHS.items()} | {"sept": 9}
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
 _MONTH = "(?:" + "|".join(MONTHS) + ")"
 DATE = (
-    r"(?:\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\b|\d{4}-\d\d-\d\dt|\d{8}[t ]\d).*|\d{4}[-/m]\d\d?|\d\d?[-/]\d{4}"
+    r"(?:(?:[a-z]{3,9},? )?\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\b|\d{4}-\d\d-\d\dt|\d{8}[t ]\d).*"
+    r"|\d{4}[-/m]\d\d?|\d\d?[-/]\d{4}"
     rf"|(?:\w+,? )?(?:\d+\W*)?{_MONTH}\W*\d.*|\d{{4}}\W*(?:{_MONTH}|q[1-4]|w\d\d)|q[1-4]\W*\d{{4}}"
 )
 _STAMP = (
@@ -46,6 +47,15 @@ def _seconds(text: str) -> float:
         hour = hour % 12 + 12 * text.endswith("pm") if hour <= 12 else np.nan
     seconds = 3600 * hour + 60 * minute + second
     return seconds if minute < 60 and second < 60 and seconds <= 86_400 else np.nan
+
+
+def parse_iso(cells: pa.ChunkedArray) -> pd.Series | None:
+    """The fast way, for a column of nothing but ISO 8601 without offsets; else None."""
+    try:
+        cells[:10].cast(pa.timestamp("us"))  # a cast that fails is slow to say so
+        return None if cells.null_count else pd.Series(cells.cast(pa.timestamp("us")).to_numpy(), copy=False)
+    except pa.ArrowInvalid:
+        return None
 
 
 def parse_stamps(
@@ -79,6 +89,11 @@ def parse_stamps(
     stamps = {form: days.take(date_codes).reset_index(drop=True) + clock for form, days in readings.items()}
     form = next(iter(stamps))
     order = f", read {_ORDERS[form]}" if form in _ORDERS else ""
+    if stamps[form].isna().all():
+        refuse(
+            stamps[form].isna(),
+            f"is not a date{order}. {_REMEDY}, or number the rows with {option('time', 'none')}",
+        )
     refuse(stamps[form].isna(), f"is not a date like the others{order}. {_REMEDY}")
     if any(not other.equals(stamps[form]) for other in stamps.values()):
         evenness = {form: _evenness(each) for form, each in stamps.items()}
@@ -88,7 +103,8 @@ def parse_stamps(
                 stamps[form] != stamps[rival],
                 f"may be {_ORDERS.get(form, 'year first')} or {_ORDERS.get(rival, 'year first')}, "
                 "and the spacing does not tell. "
-                f"Give {option('day_first', True)} or {option('day_first', False)}",
+                f"Give {option('day_first', True)} or {option('day_first', False)}, "
+                "or write dates as 2024-01-31",
             )
     if form in _ORDERS:
         notes.append(f"dates read {_ORDERS[form]}")
@@ -141,7 +157,7 @@ def _evenness(stamps: pd.Series) -> float:
     monthly = len(set(months)) == len(times) and (times.day.nunique() == 1 or times.is_month_end.all())
     steps = np.diff(months if monthly else times.asi8)
     return (
-        min(1.0, len(steps) * float(np.quantile(steps, 0.5, method="lower")) / steps.sum())
+        min(1.0, len(steps) * float(np.quantile(steps, 0.1, method="lower")) / steps.sum())
         if len(steps)
         else 1.0
     )

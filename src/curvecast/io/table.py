@@ -72,7 +72,9 @@ class Table:
             where = f"row {self.row_numbers[row]}, column {name}"
         return f"{self.source}, {where}"
 
-    def refuse(self, wrong: np.ndarray, column: int, expected: str, remedy: str = "Correct the cell") -> None:
+    def refuse(
+        self, wrong: np.ndarray | pd.Series, column: int, expected: str, remedy: str = "Correct the cell"
+    ) -> None:
         """Raise at the first cell of a column that is marked wrong."""
         if wrong.any():
             row = int(wrong.argmax())
@@ -86,25 +88,30 @@ class Table:
 
     def factorized(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """Each row's position among the column's distinct texts, and those texts."""
-        coded = (
-            pc.utf8_trim_whitespace(self.columns[column]).fill_null("").combine_chunks().dictionary_encode()
+        coded = self.columns[column].fill_null("").dictionary_encode().combine_chunks()
+        typed = pc.utf8_trim_whitespace(coded.dictionary).to_pylist()
+        merged, distinct = pd.factorize(
+            np.array([unicodedata.normalize("NFC", text) for text in typed], object)
         )
-        distinct = [unicodedata.normalize("NFC", text) for text in coded.dictionary.to_pylist()]
-        return coded.indices.to_numpy(), np.array(distinct, dtype=object)
+        codes = coded.indices.to_numpy()
+        return codes if len(distinct) == len(typed) else merged[codes], distinct
 
-    def labels(self, column: int) -> np.ndarray:
+    def labels(self, column: int) -> pd.Series:
         """A column of ids or categories, with a warning if two of them look like one."""
-        labels = self.text(column)
-        distinct = pd.Series(pd.unique(labels))
+        codes, texts = self.factorized(column)
+        distinct = pd.Series(texts, dtype="str")
         alike = distinct[distinct.map(lambda label: folded(label).rstrip(".")).duplicated(keep=False)]
         if len(alike):
             self.caution(f"{quoted(alike)} in {self.names[column]!r} look alike but count as different")
-        return labels
+        return pd.Series(pa.array(texts, pa.large_string()).take(codes), dtype="str")
 
     def share(self, column: int, pattern: str = NUMBER) -> float:
         """The share of a column's values that match a pattern, judged on a sample; 0 without values."""
         cells = self.columns[column].drop_null()
-        sample = without_missing(cells.take(np.arange(0, len(cells), len(cells) // 500 + 1))).drop_null()
+        if len(cells) > 500:
+            runs = (cells[start : start + 50] for start in range(0, len(cells), len(cells) // 10))
+            cells = pa.chunked_array([chunk for run in runs for chunk in run.chunks])
+        sample = without_missing(cells).drop_null()
         form = re.compile(pattern, re.IGNORECASE)
         return sum(bool(form.fullmatch(cell)) for cell in sample.to_pylist()) / max(len(sample), 1)
 

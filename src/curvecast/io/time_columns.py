@@ -9,7 +9,7 @@ import pandas as pd
 
 from curvecast.errors import CurvecastError
 from curvecast.io.names import folded, is_named, option, quoted
-from curvecast.io.stamps import CLOCK, DATE, MONTHS, parse_clock, parse_stamps
+from curvecast.io.stamps import CLOCK, DATE, MONTHS, parse_clock, parse_iso, parse_stamps
 from curvecast.io.table import Table
 
 PARTS = {
@@ -23,6 +23,7 @@ PARTS = {
 }
 _DATE_NAME = r"(.* )?(date|datum|fecha|date ?time|time ?stamp)( .*)?"
 _TIME_NAME = rf"ds|t|time( .*)?|zeit|period|step|{_DATE_NAME}"
+_MONTH_POINT_YEAR = r"(0\d|1[0-2])\.(19|20)\d\d"
 _LATER_PARTS = {"year": ["month", "quarter", "week"], "month": ["day"], "day": ["hour"], "hour": ["minute"]}
 
 
@@ -46,11 +47,12 @@ def find_time(table: Table, excluded: list[int]) -> list[int]:
     named = [at for at in table.named(_TIME_NAME) if at in free and at not in clocks]
     dates = dates or [at for at in named if is_named(table.header[at], _DATE_NAME)]
     if dates:
-        date = max(dates, key=lambda at: len(table.factorized(at)[1]))
+        date = max(dates, key=lambda at: len(table.factorized(at)[1])) if dates[1:] else dates[0]
         if table.share(date, r".*\d:\d.*") > table.share(date, r".*[ t]0?0:00(:00(\.0+)?)?"):
             return [date]
         hours = [parts[part] for part in ("hour", "minute") if part in parts and "hour" in parts]
-        return [date, *(clocks[:1] or hours)]
+        within_day = clocks[:1] or hours
+        return [date, *within_day] if within_day and len(table.factorized(date)[1]) < len(table) else [date]
     if "year" in parts and "ds" not in (folded(table.header[at]) for at in named):
         chain = ["year"]
         while later := [part for part in _LATER_PARTS.get(chain[-1], []) if part in parts]:
@@ -59,6 +61,8 @@ def find_time(table: Table, excluded: list[int]) -> list[int]:
             return [parts[part] for part in chain] + (clocks[:1] if chain[-1] == "day" else [])
     if found := named or clocks or list(parts.values()):
         return found[:1]
+    if len(free) > 1 and table.share(free[0], rf"{_MONTH_POINT_YEAR}|(19|20)\d\d(0\d|1[0-2])([0-3]\d)?") == 1:
+        return free[:1]
     if len(free) > 1 and table.share(free[0], r"\d+") == 1 and len(table) > 2:
         steps = np.diff(table.numbers(free[:1])[:, 0])
         if (steps == 1).all() or (not table.header[free[0]] and (steps > 0).all()):
@@ -73,9 +77,11 @@ def read_time(table: Table, columns: list[int], options: TimeOptions) -> pd.Seri
         stamps = _from_parts(table, columns)
     else:
         clock = _time_of_day(table, columns[1:]) if columns[1:] else None
-        if table.is_numeric(first) and table.share(first, rf"{DATE}|(0\d|1[0-2])\.(19|20)\d\d") < 1:
+        if table.is_numeric(first) and table.share(first, f"{DATE}|{_MONTH_POINT_YEAR}") < 1:
             stamps = _from_numbers(table, first, is_date=clock is not None)
             stamps = stamps if clock is None else stamps + clock
+        elif clock is None and (plain := parse_iso(table.columns[first])) is not None:
+            stamps = plain
         else:
             texts = table.text(first)
             table.refuse(texts == "", first, "a time", "Fill it in or remove the row")

@@ -86,7 +86,7 @@ def choose_axis(labels: Sequence[str], curve: str | None, source: str, decimal: 
         return axes[find_name([axis.name for axis in axes], curve, source, "curve")]
     # y1 to y6 beside a spectrum are responses, not a rival to it.
     rivals = [axis for axis in axes if not (axis.is_counter and len(axis.grid) <= 20)] or axes
-    if len(rivals) > 1 or (rivals and rivals[0] is not axes[0]):
+    if len(rivals) > 1 or (rivals and len(rivals[0].grid) < len(axes[0].grid)):
         raise CurvecastError(
             f"{source} has several curves: {quoted(axis.name for axis in axes)}. "
             f"Choose one, as with {option('curve', axes[0].name)}."
