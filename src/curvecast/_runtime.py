@@ -2,14 +2,16 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 from threadpoolctl import ThreadpoolController
+
+from ._progress import report
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Item = TypeVar("_Item")
@@ -39,19 +41,23 @@ def thread_count() -> int:
     return min((library.num_threads for library in _blas().lib_controllers), default=os.cpu_count() or 1)
 
 
-def map_in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+def map_in_threads(
+    work: Callable[[_Item], _Result], items: Sequence[_Item], description: str = "Comparing curves"
+) -> list[_Result]:
     """Apply `work` to each item on all cores, with BLAS on one thread inside. Nested calls run serially."""
     if not _pool_in_use.acquire(blocking=False):
         return [work(item) for item in items]
-    try:
+    with ExitStack() as stack:
+        stack.callback(_pool_in_use.release)
         threads = min(thread_count(), len(items))
-        with _blas().limit(limits=1):
-            if threads < 2:
-                return [work(item) for item in items]
+        stack.enter_context(_blas().limit(limits=1))
+        apply: Callable[..., Iterator[_Result]] = map
+        if threads > 1:
             pool = ThreadPoolExecutor(threads)
-            try:
-                return list(pool.map(work, items))
-            finally:
-                pool.shutdown(cancel_futures=True)  # Ctrl-C waits for the running items only
-    finally:
-        _pool_in_use.release()
+            stack.callback(pool.shutdown, cancel_futures=True)  # Ctrl-C waits for the running items only
+            apply = pool.map
+        results = []
+        for result in apply(work, items):
+            results.append(result)
+            report(description, len(results), len(items))
+        return results

@@ -96,7 +96,7 @@ class PenalizedFit:
         return self.y[:, None] - errors / self.roots[:, None]
 
 
-def _thin_svd(matrix: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _thin_svd(matrix: np.ndarray, size: np.floating) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     left, spreads, right = svd(matrix, full_matrices=False)
     kept = spreads > _FLOOR * size
     return left[:, kept], spreads[kept], right[kept]

@@ -21,6 +21,11 @@ class Windows(NamedTuple):
     kernels: np.ndarray
     widened: np.ndarray
 
+    @property
+    def any_widened(self) -> np.ndarray:
+        """For each query, whether any of its windows was widened."""
+        return np.asarray(self.widened.any(axis=1))
+
     def weights(self, size: int = 0) -> np.ndarray:
         """The kernel weights for one size, aligned with ``neighborhoods.index``."""
         found = self.neighborhoods

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from .._checks import check_count
 from .._state import build_derived, derived, saveable, stored_attributes
 from ..errors import CurvecastError, warn
 from ..fits.censoring import censoring_weights
-from ..neighbors import Reach, Space, search
+from ..neighbors import Neighborhoods, Reach, Space, search
 from ..selection import Holdout
 from ..semimetrics import Precomputed, Semimetric, as_semimetric
 from .inputs import Rows, Schema
@@ -245,9 +245,8 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         rows, tables = self._rows(X, grid), []
         for name, part, column in self._by_response():
             count = min(n_nearest, len(part.training_))
-            tiles = search(
-                part._space, part._locate(rows), Reach(count), lambda found, k=count: found.nearest(k)
-            )  # type: ignore[misc]
+            nearest = partial(Neighborhoods.nearest, count=count)
+            tiles = search(part._space, part._locate(rows), Reach(count), nearest)
             index, distances = (np.concatenate(each).ravel() for each in zip(*tiles, strict=True))
             table = {
                 "row": np.repeat(rows.index, count),

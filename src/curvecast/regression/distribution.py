@@ -80,7 +80,7 @@ class DistributionRegressor(NeighborhoodRegressor):
         check_choice("statistic", self.statistic, ("median", "mode"))
 
     def _ladder(self) -> Ladder:
-        return super()._ladder()._replace(fewest=3, count=10)
+        return super()._ladder()._replace(fewest=3, rungs=10)
 
     def _spreads(self) -> np.ndarray:
         responses, weights = self.training_.responses, self.training_.weights
@@ -170,7 +170,7 @@ class DistributionRegressor(NeighborhoodRegressor):
 
     def _sweep(self, X: np.ndarray, statistic: Statistic) -> tuple[np.ndarray, np.ndarray]:
         def apply(_: Scene, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
-            return self._apply(windows, statistic), windows.widened.any(axis=1)
+            return self._apply(windows, statistic), windows.any_widened
 
         return gathered(self._scene(X).sweep(self._distinct_sizes()[0], apply))
 
@@ -190,7 +190,7 @@ class DistributionRegressor(NeighborhoodRegressor):
             raise CurvecastError(
                 f"quantiles must lie strictly between 0 and 1, such as 0.9; got {quantiles!r}."
             )
-        return self._predict_statistic(X, grid, lambda *sample: invert(*sample, levels, _EXACT))
+        return self._predict_statistic(X, grid, lambda w, y, g: invert(w, y, g, levels, _EXACT))
 
     def predict_cdf(self, X: Any, values: Any, grid: Any = None) -> np.ndarray:
         """P(y ≤ value | x), as (rows, values) or (rows, responses, values)."""

@@ -180,7 +180,7 @@ def _as_table(X: Any) -> Any:
     if hasattr(X, "to_pandas"):
         X = X.to_pandas()
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     if isinstance(X, list | tuple) and all(hasattr(row, "__len__") for row in X):
         lengths = np.array([len(row) for row in X], dtype=int)
         if len(set(lengths)) > 1:

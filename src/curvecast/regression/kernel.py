@@ -136,7 +136,7 @@ class KernelRegressor(Smoother):
         scene, fit = self._scene(X), self._chosen_fit[0]
 
         def predict(scene: Scene, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
-            return np.diagonal(fit(scene, windows)[:, :, 0], axis1=1, axis2=2), windows.widened.any(axis=1)
+            return np.diagonal(fit(scene, windows)[:, :, 0], axis1=1, axis2=2), windows.any_widened
 
         sizes = self._sizes(self._validation.table["n_neighbors"])
         return gathered(scene.sweep(sizes, predict, self._nearest_choice(scene.queries)))

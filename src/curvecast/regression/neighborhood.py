@@ -45,7 +45,7 @@ class Ladder(NamedTuple):
     fewest: int
     usual: int
     most: int
-    count: int
+    rungs: int
     usual_share: float
 
 
@@ -96,8 +96,8 @@ class NeighborhoodRegressor(CurveRegressor):
         if given is not None:
             return [given]
         if self.bandwidth is None:
-            return neighbor_batches(holdout, ladder.fewest, ladder.usual, ladder.most, ladder.count)
-        return bandwidth_batches(self._space, holdout, ladder.fewest, ladder.usual_share, ladder.count)
+            return neighbor_batches(holdout, ladder.fewest, ladder.usual, ladder.most, ladder.rungs)
+        return bandwidth_batches(self._space, holdout, ladder.fewest, ladder.usual_share, ladder.rungs)
 
     def _choose_sizes(self, sizes: np.ndarray) -> None:
         self.size_ = sizes
@@ -152,13 +152,12 @@ class NeighborhoodRegressor(CurveRegressor):
         fit: Callable[[Scene, Windows, np.ndarray], np.ndarray],
     ) -> np.ndarray:
         """`fit(scene, windows, training rows)` for every training row, in their order."""
-        every, results = np.arange(len(self.training_)), []
-        for held, scene in scenes:
-            rows = every[held]
-            results += scene.sweep(
-                sizes, lambda s, windows, rows=rows: fit(s, windows, rows[windows.neighborhoods.rows])
-            )  # type: ignore[misc]
-        swept = np.concatenate(results)
+
+        def sweep(rows: np.ndarray, scene: Scene) -> list[np.ndarray]:
+            return scene.sweep(sizes, lambda _, windows: fit(scene, windows, rows[windows.neighborhoods.rows]))
+
+        every = np.arange(len(self.training_))
+        swept = np.concatenate([tile for held, scene in scenes for tile in sweep(every[held], scene)])
         return swept if len(scenes) == 1 else swept[np.argsort(np.concatenate([held for held, _ in scenes]))]
 
     def _climb(

@@ -152,7 +152,7 @@ class Smoother(NeighborhoodRegressor):
         responses = np.arange(len(size_of))
 
         def predict(scene: Scene, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
-            return fit(scene, windows)[:, size_of, setting_of, responses], windows.widened.any(axis=1)
+            return fit(scene, windows)[:, size_of, setting_of, responses], windows.any_widened
 
         return gathered(self._scene(X).sweep(sizes, predict))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 
 
 class Basis(NamedTuple):
@@ -17,7 +18,7 @@ class Basis(NamedTuple):
         nodes, weights = np.polynomial.legendre.leggauss(8)  # exact for splines up to degree 7
         starts, halves = self.pieces[:-1, None], np.diff(self.pieces)[:, None] / 2
         values = self.evaluate((starts + halves * (nodes + 1)).ravel(), order)
-        return np.linalg.qr(values * np.sqrt(halves * weights).reshape(-1, 1), mode="r")
+        return qr(values * np.sqrt(halves * weights).reshape(-1, 1), mode="raw")[1]
 
 
 def spline_basis(grid: np.ndarray, n_basis: int, degree: int) -> Basis:

@@ -58,7 +58,7 @@ class Columns:
     @property
     def named_grid(self) -> np.ndarray | None:
         """The abscissae that the names spell, if all of them do."""
-        numbers = np.array([number_in(name) for name in self.names or [None]])
+        numbers = np.array([number_in(name) for name in self.names or [""]])
         return None if np.isnan(numbers).any() else numbers
 
     def require_numbers(self) -> None:

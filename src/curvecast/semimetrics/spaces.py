@@ -29,7 +29,7 @@ class Block(NamedTuple):
 
 
 @compiled
-def direct_squared(queries: np.ndarray, row: int, points: np.ndarray, column: int) -> float:
+def direct_squared(queries: np.ndarray, row: int, points: np.ndarray, column: int | np.uint64) -> float:
     """The squared distance between two rows, from their differences; exactly 0 for duplicates."""
     total, size = 0.0, 0.0
     for axis in range(points.shape[1]):
