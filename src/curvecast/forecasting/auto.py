@@ -1,0 +1,95 @@
+"""The automatic forecaster."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from curvecast._state import saveable
+
+from .base import Forecaster, Outcome
+from .ensemble import forecast_block
+from .parallel import run_tasks, workers
+from .peers import split_into_blocks
+from .results import SeriesForecast
+from .seasons import repeat_to
+from .series import GriddedSeries
+
+LONGEST_MODELLED_HORIZON = 2000
+_BLOCKS_THAT_KEEP_WORKERS_BUSY = 4
+
+
+@saveable
+class AutoForecaster(Forecaster):
+    """Forecast one series or a panel by an ensemble of analogue and smoothing methods.
+
+    Kernel means and local ridge fits predict from what followed similar windows of the series and of its
+    peers. They and some classical methods are weighted by their errors at earlier origins, which also
+    calibrate the intervals.
+
+    Parameters
+    ----------
+    period
+        Steps in a cycle. By default it follows from the timestamps, or for numbered steps from the values.
+    n_jobs
+        Worker processes, as in joblib. The result does not depend on it.
+    covariates
+        Columns whose future is known, such as temperature or holidays. By default, every numeric column
+        whose values are given for the whole horizon, in rows after the last y or in `future`.
+    timezone
+        The zone whose clock the pattern follows. Stamps without a zone are then read as UTC.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the work.
+    """
+
+    def __init__(
+        self,
+        period: int | None = None,
+        n_jobs: int | None = None,
+        *,
+        covariates: str | Sequence[str] | None = None,
+        timezone: str | None = None,
+        scheduler: str | None = None,
+    ):
+        self.period = period
+        self.n_jobs = n_jobs
+        self.covariates = covariates
+        self.timezone = timezone
+        self.scheduler = scheduler
+
+    def _named_covariates(self) -> list[str] | None:
+        if self.covariates is None:
+            return None
+        return [self.covariates] if isinstance(self.covariates, str) else list(dict.fromkeys(self.covariates))
+
+    def _forecast_series(
+        self, series: list[GriddedSeries], horizon: int, levels: np.ndarray, top: int
+    ) -> list[Outcome]:
+        blocks = split_into_blocks(series, min(horizon, LONGEST_MODELLED_HORIZON))
+        with workers(self.n_jobs, self.scheduler) as n_jobs:
+            # Workers take whole blocks if there are enough, and else the parts of one block at a time.
+            across, within = (n_jobs, 1) if len(blocks) >= _BLOCKS_THAT_KEEP_WORKERS_BUSY else (1, n_jobs)
+            tasks = [
+                partial(_forecast, [series[number] for number in block], horizon, levels, top, within)
+                for block in blocks
+            ]
+            done = run_tasks(tasks, across)
+        results: dict[int, Outcome] = {}
+        for block, forecasts in zip(blocks, done, strict=True):
+            results.update(zip(block, forecasts, strict=True))
+        return [results[number] for number in range(len(series))]
+
+
+def _forecast(
+    block: list[GriddedSeries], horizon: int, levels: np.ndarray, top: int, n_jobs: int | None
+) -> list[SeriesForecast]:
+    season = block[0].season
+    modelled = min(horizon, max(LONGEST_MODELLED_HORIZON, season.period))
+    results = forecast_block(block, modelled, levels, top, n_jobs)
+    if modelled < horizon:
+        growth = np.sqrt(np.maximum(np.arange(1, horizon + 1) / modelled, 1))
+        for result in results:
+            result.point = repeat_to(result.point, season, horizon)
+            result.half_widths = repeat_to(result.half_widths, season, horizon) * growth
+            result.notes.append(f"beyond {modelled:,} steps the forecast repeats itself, in wider intervals")
+    return results

@@ -1,0 +1,174 @@
+"""The published method for one series: regress each value after a curve on that curve."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from curvecast.errors import CurvecastError, CurvecastWarning
+from curvecast.regression.neighborhood import NeighborhoodRegressor
+
+from .intervals import Rehearsal, half_widths
+from .peers import Cohort
+from .results import SeriesForecast
+from .seasons import repeat_to
+from .series import GriddedSeries
+from .transforms import Transform
+
+FEWEST_PAIRS = 4
+MOST_CYCLES_AHEAD = 24
+_POINTS_WITHOUT_A_SEASON = 4
+_CLEAR_GAIN = 0.05
+
+
+@dataclass(frozen=True)
+class CurveRegression:
+    regressor: Any
+    transform: Transform
+    n_origins: int
+
+    def forecast(self, series: GriddedSeries, horizon: int, levels: np.ndarray, top: int) -> SeriesForecast:
+        result = self._from_end(series, horizon, top)
+        if len(levels):
+            errors = np.full((self.n_origins + 1, horizon), np.nan)
+            for row, origin in enumerate(self._origins(series), 1):
+                try:
+                    point = self._from_end(series.until(origin), horizon).point
+                except CurvecastError:  # so early that a fixed n_neighbors exceeds the curves
+                    break
+                errors[row] = series.ahead_of(np.array([origin]), horizon)[0] - point
+            rehearsal = Rehearsal(errors, np.ones_like(errors))
+            (result.half_widths,) = half_widths([series], [rehearsal], [Cohort(range(1), 1)], levels)
+        return result
+
+    def choose_exponent(self, series: GriddedSeries, candidates: np.ndarray) -> tuple[float, np.ndarray]:
+        """The λ to use, and each candidate's mean squared error a cycle ahead (infinite if not eligible).
+
+        λ stays 1, if that is a candidate, unless the best gains 5% and twice its standard error over origins.
+        """
+        origins = [origin for origin in self._origins(series) if origin >= self._fewest_values(series)]
+        actual = series.ahead_of(np.array(origins, dtype=int), series.season.period)
+        scored = [
+            (origin, truth) for origin, truth in zip(origins, actual, strict=True) if np.isfinite(truth).any()
+        ]
+        losses = np.full((len(candidates), len(scored)), np.inf)
+        eligible = np.zeros(len(candidates), dtype=bool)
+        for row, exponent in enumerate(candidates):
+            trial = replace(self, transform=replace(self.transform, exponent=exponent))
+            eligible[row] = trial.transform.is_reversible(series.filled)
+            if eligible[row] and len(candidates) > 1:
+                losses[row] = [trial._loss(series.until(origin), truth) for origin, truth in scored]
+        if not eligible.any():
+            raise CurvecastError(
+                f"with λ = {', '.join(f'{one:g}' for one in candidates)} its values overflow or round together. "
+                "Use a λ nearer to 1, or rescale the series"
+            )
+        if not scored or len(candidates) == 1:
+            plainest = np.where(eligible, np.abs(candidates - 1), np.inf).argmin()
+            return float(candidates[plainest]), np.full(len(candidates), np.nan)
+        scores = losses.mean(axis=1)
+        best = np.lexsort((np.abs(candidates - 1), scores, ~eligible))[0]
+        for plain in np.flatnonzero((candidates == 1) & np.isfinite(scores)):
+            gains = losses[plain] - losses[best]
+            noise = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else 0.0
+            rounding = (1e-9 * np.abs(series.filled).max()) ** 2
+            if gains.mean() <= max(_CLEAR_GAIN * scores[plain], 2 * noise, rounding):
+                best = plain
+        return float(candidates[best]), scores
+
+    def _origins(self, series: GriddedSeries) -> list[int]:
+        origins = len(series) - series.season.lags(np.arange(1, self.n_origins + 1))
+        return origins[origins >= 2].tolist()
+
+    def _fewest_values(self, series: GriddedSeries) -> int:
+        return self.transform.lag + _curve_length(series) + int(series.season.lags(FEWEST_PAIRS))
+
+    def _loss(self, past: GriddedSeries, actual: np.ndarray) -> float:
+        try:
+            point, _ = self._regress(past, len(actual), top=0)
+        except CurvecastError:  # such as values that a relative loss cannot take
+            return np.inf
+        with np.errstate(over="ignore"):
+            return float(np.nanmean((actual - point) ** 2)) if np.isfinite(point).all() else np.inf
+
+    def _from_end(self, series: GriddedSeries, horizon: int, top: int = 0) -> SeriesForecast:
+        result = SeriesForecast(series.seasonal_naive(horizon), np.empty((0, horizon)))
+        if len(self._pairs(series, 1)) < FEWEST_PAIRS:
+            result.notes.append(
+                f"simple forecast (seasonal naive): analogues need {self._fewest_values(series)} values with few "
+                f"gaps at period {series.season.period}, and there are {np.count_nonzero(~np.isnan(series.values))}"
+            )
+            return result
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", CurvecastWarning)
+            point, result.analogues = self._regress(series, horizon, top)
+            if not np.isfinite(point).all():
+                plain = replace(self, transform=replace(self.transform, kind=None))
+                point, result.analogues = plain._regress(series, horizon, top)
+                result.notes.append(
+                    f"the forecast has no inverse at λ = {self.transform.exponent:g}, so no power transform is used"
+                )
+        if any("neighbourhood" in str(warning.message) for warning in caught):
+            result.notes.append("too few past curves lie within the bandwidth, so the nearest were used")
+        result.point = np.maximum(point, series.lowest)
+        return result
+
+    def _pairs(self, series: GriddedSeries, cycle: int) -> np.ndarray:
+        """The ends of the curves whose `cycle`-th successor is known and mostly observed, oldest first."""
+        season = series.season
+        ends = len(series) - season.lags(np.arange(len(series) // season.period, cycle - 1, -1))
+        ends = ends[ends >= self.transform.lag + _curve_length(series)]
+        ends = ends[ends + season.lags(cycle) <= len(series)]
+        seen = ~np.isnan(series.ahead_of(ends + season.lags(cycle - 1), season.period))
+        return ends[seen.mean(axis=1) >= 0.5]
+
+    def _regress(self, series: GriddedSeries, horizon: int, top: int) -> tuple[np.ndarray, list]:
+        """One fit for each cycle ahead, so that a longer horizon leaves the nearer forecasts as they were."""
+        season, lag = series.season, self.transform.lag
+        values = np.concatenate([np.full(lag, np.nan), self.transform.apply(series.filled)])
+        behind = np.arange(-_curve_length(series), 0)
+        latest, analogues = values[None, behind], []
+        pieces: list[np.ndarray] = []
+        for cycle in range(1, MOST_CYCLES_AHEAD + 1):
+            ahead = np.arange(int(season.lags(cycle - 1)), min(int(season.lags(cycle)), horizon))
+            ends = self._pairs(series, cycle) if len(ahead) else ahead
+            if pieces and len(ends) < FEWEST_PAIRS:
+                break
+            responses = values[ends[:, None] + ahead]
+            try:
+                model = clone(self.regressor).fit(
+                    values[ends[:, None] + behind], responses.squeeze(1) if len(ahead) == 1 else responses
+                )
+            except CurvecastError:
+                if not pieces:
+                    raise
+                break  # too few curves reach this far for the regressor's fixed settings
+            pieces.append(model.predict(latest).ravel())
+            if top and cycle == 1:
+                weights = _kernel_weights(model, latest, len(ends))
+                heaviest = np.argsort(-weights, kind="stable")[:top]
+                analogues = [
+                    (series.name, int(ends[row]), weights[row]) for row in heaviest if weights[row] > 0
+                ]
+        with np.errstate(all="ignore"):
+            point = self.transform.invert(repeat_to(np.concatenate(pieces), season, horizon), series.filled)
+        return point, analogues
+
+
+def _curve_length(series: GriddedSeries) -> int:
+    return series.season.period if series.season.period > 1 else _POINTS_WITHOUT_A_SEASON
+
+
+def _kernel_weights(model: Any, curve: np.ndarray, n_curves: int) -> np.ndarray:
+    """Each past curve's kernel weight, averaged over the steps; zeros for a regressor without a kernel."""
+    shares = np.zeros(n_curves)
+    if isinstance(model, NeighborhoodRegressor):
+        for part in model._parts:
+            sizes, used = part._distinct_sizes()
+            (windows,) = part._scene(curve).sweep(sizes, lambda _, windows: windows)
+            for size in used:
+                weights = windows.weights(size)[0]
+                shares += np.bincount(windows.neighborhoods.index[0], weights, n_curves) / weights.sum()
+    return shares / (shares.sum() or 1)

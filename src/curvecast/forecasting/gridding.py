@@ -1,0 +1,186 @@
+"""Put each series of a table on its calendar, and say what had to be mended or could not be."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from curvecast.errors import CurvecastError, listing
+
+from .calendar import HOUR, NO_STAMP, Calendar, StampFormat
+from .covariates import choose_covariates, encode, means_by_step
+from .frequency import infer_calendar, is_clock_change
+from .seasons import detect_period, season_of
+from .series import GriddedSeries, Panel
+from .tables import read_table
+
+LARGEST_VALUE = 1e100  # squares must not overflow
+MOST_STEPS_A_ROW = 5
+_ROWS_THAT_SHOW_A_CALENDAR = 30
+
+
+def read_panel(data: Any, timezone: str | None, covariates: Sequence[str] | None) -> Panel:
+    _check_zone(timezone)
+    table = read_table(data, wall_clock_if_mixed=timezone is None)
+    timed = table.stamp_format.resolution is not None
+    if timezone is not None and not timed:
+        raise CurvecastError(f"timezone={timezone!r} needs timestamps, but the steps are numbered. Drop it.")
+    zone = timezone or table.stamp_format.zone
+    values = table.numbers("y")
+    names, categories = choose_covariates(table, covariates)
+    encoded = encode(table, names, categories)
+    rows_by_series = table.rows_by_series()
+    calendars = _calendars({name: table.stamps[rows] for name, rows in rows_by_series.items()}, timed, zone)
+
+    series, notes, skipped = [], {}, {}
+    for name, rows in rows_by_series.items():
+        try:
+            placed = _Rows(table.stamps[rows], values[rows], calendars[name], table.stamp_format)
+            one, remarks = placed.on_grid(name, {column: known[rows] for column, known in encoded.items()})
+        except CurvecastError as error:
+            skipped[name] = str(error)
+        else:
+            series.append(one)
+            if remarks:
+                notes[name] = remarks
+    if not series:
+        raise NothingUsable(skipped)
+    return Panel(series, table.stamp_format, categories, notes, skipped)
+
+
+def with_seasons(panel: Panel, period: int | None) -> Panel:
+    """Give each series its cycle: the period given, else the calendar's, else the one the values show."""
+    if period is None and panel.stamp_format.resolution is None:
+        period = detect_period([one.values for one in panel.series])
+    series = [
+        replace(one, season=season_of(one.calendar, period or one.calendar.natural_period or 1))
+        for one in panel.series
+    ]
+    return replace(panel, series=series)
+
+
+class NothingUsable(CurvecastError):
+    """Every series was skipped, for the `reasons` given by id."""
+
+    def __init__(self, reasons: dict[Hashable, str]):
+        super().__init__(reasons)
+        self.reasons = reasons
+
+    def __str__(self) -> str:
+        if list(self.reasons) == [None]:
+            return f"The series cannot be forecast: {self.reasons[None]}."
+        each = listing((f"{name} ({reason})" for name, reason in self.reasons.items()), most=3)
+        return f"No series can be forecast: {each}."
+
+
+def _check_zone(timezone: str | None) -> None:
+    try:
+        if timezone is not None:
+            ZoneInfo(timezone)
+    except (KeyError, ValueError, TypeError, OSError):
+        raise CurvecastError(
+            f"Unknown timezone {timezone!r}. Give a name like 'Australia/Melbourne'."
+        ) from None
+
+
+def _calendars(
+    stamps: dict[Hashable, np.ndarray], timed: bool, zone: str | None
+) -> dict[Hashable, Calendar | None]:
+    """Each series' own calendar. One with few rows takes the panel's usual calendar, if it fits."""
+    distinct = {name: np.unique(times) for name, times in stamps.items()}
+    calendars = {
+        name: infer_calendar(times, timed=timed, zone=zone) if len(times) > 1 else None
+        for name, times in distinct.items()
+    }
+    votes: Counter[Calendar | None] = Counter()
+    for name, calendar in calendars.items():
+        votes[calendar] += len(distinct[name]) - 1
+    usual = votes.most_common(1)[0][0] or (None if timed else Calendar("count", 1, 1, (0,)))
+    for name, times in distinct.items():
+        if usual is not None and len(times) < _ROWS_THAT_SHOW_A_CALENDAR:
+            positions, on_grid = usual.locate(times)
+            if on_grid.all() and (len(times) < 3 or np.diff(positions).min() == 1):
+                own = calendars[name]
+                if own is None or own.unit != "month" or own.step != usual.step or len(times) < 3:
+                    calendars[name] = usual
+    return calendars
+
+
+@dataclass
+class _Rows:
+    """The rows of one series, in time order."""
+
+    stamps: np.ndarray
+    values: np.ndarray
+    calendar: Calendar | None
+    stamp_format: StampFormat
+
+    def on_grid(self, name: Hashable, covariates: dict[str, np.ndarray]) -> tuple[GriddedSeries, list[str]]:
+        observed = self._observed()
+        if self.calendar is None:
+            raise CurvecastError("it has one timestamp, and two are needed to tell the frequency")
+        calendar = self.calendar
+        positions, on_grid = calendar.locate(self.stamps)
+        if not on_grid.all():
+            raise CurvecastError(
+                f"its stamps are spaced as {calendar.frequency!r}, except {self._named(self.stamps[~on_grid])}. "
+                "Mend or drop those rows, or resample the series"
+            )
+        self._check_density(positions)
+        notes = self._check_repeats(calendar, positions[observed], observed)
+        start = int(positions[observed].min())
+        steps = positions - start
+        values = means_by_step(self.values[:, None], steps, steps[observed].max() + 1)[:, 0]
+        known = {column: means_by_step(rows, steps, steps.max() + 1) for column, rows in covariates.items()}
+        series = GriddedSeries(name, calendar, start, values, int(self.stamps[observed][-1]), known)
+        gaps = series.stamps(np.flatnonzero(np.isnan(values)))
+        if len(gaps := gaps[gaps != NO_STAMP]):
+            notes.append(
+                f"{len(gaps)} of {len(values)} values are missing and were filled: {self._named(gaps, 3)}"
+            )
+        return series, notes
+
+    def _named(self, stamps: np.ndarray, most: int = 5) -> str:
+        shown = listing(self.stamp_format.write(stamps[:most]).astype(str))
+        return shown if len(stamps) <= most else f"{shown} and {len(stamps) - most} more"
+
+    def _observed(self) -> np.ndarray:
+        observed = ~np.isnan(self.values)
+        if not observed.any():
+            raise CurvecastError("it has no value of y")
+        if (huge := np.abs(self.values) > LARGEST_VALUE).any():
+            raise CurvecastError(
+                f"y is infinite or beyond {LARGEST_VALUE:g} at {self._named(self.stamps[huge])}. "
+                "Mend those values, or leave them empty"
+            )
+        return observed
+
+    def _check_density(self, positions: np.ndarray) -> None:
+        span = int(positions[-1]) - int(positions[0]) + 1
+        if span > MOST_STEPS_A_ROW * len(positions):
+            widest = np.diff(positions).argmax()
+            before, after = self.stamp_format.write(self.stamps[widest : widest + 2]).astype(str)
+            raise CurvecastError(
+                f"its {len(positions)} rows span {span} steps, and at least one step in {MOST_STEPS_A_ROW} needs "
+                f"a row; the widest gap is from {before} to {after}. Mend a stray stamp, drop the early part, "
+                "or add the absent rows"
+            )
+
+    def _check_repeats(self, calendar: Calendar, positions: np.ndarray, observed: np.ndarray) -> list[str]:
+        stamps, values = self.stamps[observed], self.values[observed]
+        # With a zone, the two passes of a repeated hour share a position but not a stamp.
+        same = np.diff(positions if calendar.unit == "month" else stamps) == 0
+        clashing = np.unique(stamps[1:][same & (np.diff(values) != 0)])
+        if not len(clashing):
+            return [f"{same.sum()} repeated rows were dropped"] if same.any() else []
+        twice_at_most = not (same[1:] & same[:-1]).any()
+        local = calendar.unit == "time" and calendar.zone is None and calendar.step <= HOUR
+        if local and twice_at_most and is_clock_change(clashing):
+            return [f"the hour that repeats when summer time ends was averaged: {self._named(clashing)}"]
+        raise CurvecastError(
+            f"stamps repeat with different values: {self._named(clashing)}. "
+            "Keep one row for each, or tell the series apart with a unique_id column"
+        )

@@ -1,0 +1,64 @@
+"""What a forecaster finds for one series, and the frames that users get."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from .series import GriddedSeries, Panel
+
+
+@dataclass
+class SeriesForecast:
+    point: np.ndarray  # a value for each position after the last
+    half_widths: np.ndarray  # (levels, positions)
+    notes: list[str] = field(default_factory=list)
+    analogues: list[tuple[Hashable, int, float]] = field(default_factory=list)  # series, step, weight
+
+    def columns(self, series: GriddedSeries, levels: np.ndarray) -> dict[str, np.ndarray]:
+        point = np.maximum(self.point, series.lowest)
+        columns = {"forecast": point}
+        for level, width in zip(levels, self.half_widths, strict=True):
+            columns[f"lo-{level_name(level)}"] = np.maximum(point - width, series.lowest)
+            columns[f"hi-{level_name(level)}"] = point + width
+        return columns
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Everything that one run finds. A lone series has the id None in `notes` and `skipped`."""
+
+    frame: pd.DataFrame  # as `predict` returns it
+    explanation: pd.DataFrame  # as `explain` returns it
+    notes: dict[Hashable, list[str]]
+    skipped: dict[Hashable, str]
+
+    def messages(self) -> list[str]:
+        return messages(self.notes, self.skipped)
+
+
+def level_name(level: float) -> str:
+    return f"{100 * level:.10g}"
+
+
+def messages(notes: dict[Hashable, list[str]], skipped: dict[Hashable, str]) -> list[str]:
+    """Sentences for a person, those about skipped series first."""
+    lines = [f"Series {name} was skipped: {reason}." for name, reason in skipped.items()]
+    for name, remarks in notes.items():
+        lines += [
+            f"{note[0].upper()}{note[1:]}." if name is None else f"Series {name}: {note}." for note in remarks
+        ]
+    return lines
+
+
+def long_frame(
+    panel: Panel, parts: Sequence[tuple[Hashable, dict[str, np.ndarray]]], stamps: Sequence[str] = ("ds",)
+) -> pd.DataFrame:
+    """Stack the columns of each series under its id, writing the columns of `stamps` as the user did."""
+    columns = {name: np.concatenate([part[name] for _, part in parts]) for name in parts[0][1]}
+    frame = pd.DataFrame(columns | {name: panel.stamp_format.write(columns[name]) for name in stamps})
+    if panel.has_ids:
+        ids = pd.Index([name for name, _ in parts])
+        frame.insert(0, "unique_id", ids.repeat([len(part["ds"]) for _, part in parts]))
+    return frame

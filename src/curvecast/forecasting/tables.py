@@ -1,0 +1,151 @@
+"""Whatever the user holds (an array, a Series, a long frame) as plain columns."""
+
+import warnings
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curvecast.errors import CurvecastError, listing
+
+from .calendar import StampFormat
+
+KEY_COLUMNS = ("unique_id", "ds", "y")
+_UTC_OFFSET = r"(?<=\d)\s*(?:Z|[+-]\d\d:?\d\d)$"
+
+
+@dataclass
+class LongTable:
+    frame: pd.DataFrame
+    stamps: np.ndarray
+    stamp_format: StampFormat
+
+    def rows_by_series(self) -> dict[Hashable, np.ndarray]:
+        """Row numbers in time order, for each id in order of appearance; a lone series has the id None."""
+        if "unique_id" not in self.frame:
+            return {None: np.argsort(self.stamps, kind="stable")}
+        codes, ids = pd.factorize(self.frame["unique_id"])
+        _refuse_blanks(codes < 0, "unique_id")
+        order = np.lexsort((self.stamps, codes))
+        plain = [name if isinstance(name, int | float | str) else str(name) for name in ids.tolist()]
+        return dict(zip(plain, np.split(order, np.cumsum(np.bincount(codes))[:-1]), strict=True))
+
+    def numbers(self, name: str) -> np.ndarray:
+        column = self.frame[name]
+        if column.dtype.kind in "mMc":
+            raise CurvecastError(f"Column {name!r} must hold real numbers, but its type is {column.dtype}.")
+        numbers = pd.to_numeric(column, errors="coerce")
+        unreadable = np.flatnonzero(numbers.isna() & column.notna())
+        if len(unreadable):
+            cells = listing((f"{column.iloc[row]!r} (row {row})" for row in unreadable), most=4)
+            raise CurvecastError(f"Column {name!r} must hold numbers, but has {cells}. Leave gaps empty.")
+        return numbers.to_numpy(dtype=float, na_value=np.nan)
+
+
+def read_table(data: Any, *, with_y: bool = True, wall_clock_if_mixed: bool = True) -> LongTable:
+    frame = _as_frame(data)
+    if not len(frame):
+        raise CurvecastError("The data have no rows.")
+    if frame.columns.has_duplicates:
+        raise CurvecastError(f"Column names repeat: {listing(frame.columns[frame.columns.duplicated()])}.")
+    if with_y and "y" not in frame:
+        raise CurvecastError(
+            f"The frame has no column 'y'; its columns are {listing(frame.columns)}. "
+            "Rename the values to 'y', the times to 'ds' and any series ids to 'unique_id'."
+        )
+    if "ds" not in frame:
+        frame = frame.assign(ds=_implied_stamps(frame))
+    frame = frame.reset_index(drop=True)
+    return LongTable(frame, *_read_stamps(frame["ds"], wall_clock_if_mixed))
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    if type(data).__module__.startswith("polars") and hasattr(data, "to_pandas"):
+        data = data.to_pandas()
+    if isinstance(data, pd.Series):
+        data = data.to_frame("y")
+    if isinstance(data, pd.DataFrame):
+        keys = [name for name in data.index.names if name in KEY_COLUMNS and name not in data]
+        frame = data.reset_index(keys) if keys else data
+        return frame.set_axis(["y"], axis=1) if frame.shape[1] == 1 and "ds" not in frame else frame
+    values = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
+    if values.ndim != 1:
+        raise CurvecastError(
+            f"A series must be one-dimensional, but this {type(data).__name__} has shape {values.shape}. "
+            "Give several series as a long frame with columns unique_id, ds and y."
+        )
+    return pd.DataFrame({"y": values})
+
+
+def _implied_stamps(frame: pd.DataFrame) -> Any:
+    index = frame.index
+    if isinstance(index, pd.MultiIndex):
+        raise CurvecastError("Name the levels of the index 'unique_id' and 'ds', or make them columns.")
+    if index.dtype.kind not in "iu":
+        return index
+    dated = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M" and name != "y"]
+    if dated:
+        raise CurvecastError(f"The frame has no column 'ds'. Rename the times, {dated[0]!r}, to 'ds'.")
+    return frame.groupby("unique_id", dropna=False).cumcount().to_numpy() if "unique_id" in frame else index
+
+
+def _refuse_blanks(blank: np.ndarray, name: str) -> None:
+    if blank.any():
+        rows = listing(np.flatnonzero(blank))
+        raise CurvecastError(f"Column {name!r} is empty in rows {rows}. Fill or drop those rows.")
+
+
+def _read_stamps(column: pd.Series, wall_clock_if_mixed: bool) -> tuple[np.ndarray, StampFormat]:
+    _refuse_blanks(column.isna().to_numpy(), "ds")
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(column.dtype.categories.dtype)
+    column = column.infer_objects()
+    if column.dtype.kind in "iuf":
+        numbers = column.to_numpy(dtype=float)
+        unusable = np.flatnonzero(~(np.abs(numbers) < 2.0**62) | (numbers != np.round(numbers)))
+        if len(unusable):
+            raise CurvecastError(
+                f"Column 'ds' must hold timestamps or whole numbers, but row {unusable[0]} has "
+                f"{numbers[unusable[0]]}. Convert it to dates, or number the steps."
+            )
+        return column.to_numpy(dtype=np.int64), StampFormat(None)
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    times = pd.DatetimeIndex(column if column.dtype.kind == "M" else _parse(column, wall_clock_if_mixed))
+    return times.as_unit("us").asi8, StampFormat(times.unit, _zone_name(times.tz))
+
+
+def _parse(column: pd.Series, wall_clock_if_mixed: bool) -> pd.Series:
+    """ISO 8601 only: a guess between day first and month first could be silently wrong."""
+    text = column.astype(str)
+    offsets = text.str.extract(rf":\d\d(?:\.\d+)?({_UTC_OFFSET})")[0]
+    mixed = offsets.nunique(dropna=False) > 1
+    if mixed and wall_clock_if_mixed:  # offsets do not tell the zone, but they leave the local clock
+        text = text.str.replace(_UTC_OFFSET, "", regex=True)
+    with warnings.catch_warnings(action="ignore"):
+        times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=mixed and not wall_clock_if_mixed)
+    unreadable = np.flatnonzero(times.isna())
+    if len(unreadable):
+        raise CurvecastError(
+            f"The times must be timestamps, ISO dates or whole numbers, but row {unreadable[0]} has "
+            f"{text.iloc[unreadable[0]]!r}. Convert them with pandas.to_datetime and their format."
+        )
+    return times
+
+
+def _zone_name(zone: Any) -> str | None:
+    if zone is None:
+        return None
+    if name := getattr(zone, "key", None) or getattr(zone, "zone", None):  # zoneinfo, pytz
+        return name
+    if path := getattr(zone, "_filename", None):  # dateutil
+        return path.rpartition("zoneinfo/")[2]
+    offset = zone.utcoffset(None)
+    if offset is None:
+        raise CurvecastError(
+            f"The time zone {zone!r} has no name. Use tz_convert with one like 'Europe/Paris'."
+        )
+    hours, minutes = divmod(abs(int(offset.total_seconds())) // 60, 60)
+    return f"UTC{'-' if offset.days < 0 else '+'}{hours:02}:{minutes:02}" if offset else "UTC"
