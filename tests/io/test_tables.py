@@ -92,6 +92,10 @@ def test_workbook_sheets_and_errors(tmp_path):
         assert_expected(read_curves(path, **options))
     with pytest.raises(CurvecastError, match="Did you mean 'Spectra'"):
         read_curves(path, sheet="Spektra")
+    book["Sheet"].append(["Read me"])
+    book.save(path)
+    with pytest.warns(CurvecastWarning, match="largest sheet, 'Spectra', and not 'Sheet'"):
+        assert_expected(read_curves(path))
     sheet["C5"] = "#DIV/0!"
     book.save(path)
     with pytest.raises(CurvecastError, match="row 5, column '850': '#DIV/0!'"):

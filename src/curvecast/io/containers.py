@@ -35,7 +35,8 @@ def read_table(
     if raw.startswith((_ZIP, _OLD_EXCEL)):
         text, note = _sheet_as_text(raw, source, sheet, decimal or ".")
         table = parse_delimited(text, source, "\t", decimal, header_row)
-        table.notes[:0] = note
+        if note:
+            table.caution(note)
         return table
     if sheet is not None:
         raise CurvecastError(f"{source} is not a workbook. Leave out {option('sheet')}.")
@@ -44,7 +45,9 @@ def read_table(
     return parse_delimited(as_utf8(raw, source), source, separator, decimal, header_row)
 
 
-def _sheet_as_text(raw: bytes, source: str, sheet: str | int | None, decimal: str) -> tuple[bytes, list[str]]:
+def _sheet_as_text(
+    raw: bytes, source: str, sheet: str | int | None, decimal: str
+) -> tuple[bytes, str | None]:
     """A sheet as tab-separated text, so that it follows the same rules as any other table."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -53,6 +56,7 @@ def _sheet_as_text(raw: bytes, source: str, sheet: str | int | None, decimal: st
             return repr(cell).removesuffix(".0").replace(".", decimal)
         return cell.value if isinstance(cell, CellError) else str(cell)
 
+    others: list[str] = []
     try:
         if raw.startswith(_ZIP):
             _check_workbook_size(raw, source)
@@ -60,7 +64,9 @@ def _sheet_as_text(raw: bytes, source: str, sheet: str | int | None, decimal: st
         names, load = book.sheet_names, cache(partial(book.get_sheet_by_name, load_merged_cells=False))
         if sheet is None:
             visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            name = next((name for name in visible if load(name).height), names[0])
+            sizes = {name: load(name).height * load(name).width for name in visible or names}
+            name = max(sizes, key=sizes.__getitem__)
+            others = [other for other, size in sizes.items() if size and other != name]
         elif str(sheet) not in names and str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
             name = names[int(sheet) - 1]
         else:
@@ -73,8 +79,8 @@ def _sheet_as_text(raw: bytes, source: str, sheet: str | int | None, decimal: st
         ) from None
     text = StringIO()
     csv.writer(text, delimiter="\t").writerows(map(as_text, row) for row in rows)
-    others = [other for other in names if other != name]
-    return text.getvalue().encode(), [f"sheet {name!r}, not {quoted(others)}"] if others else []
+    note = f"read the largest sheet, {name!r}, and not {quoted(others)}; {option('sheet')} chooses"
+    return text.getvalue().encode(), note if others else None
 
 
 def _check_workbook_size(raw: bytes, source: str) -> None:
