@@ -96,6 +96,7 @@ def test_workbook_sheets_and_errors(tmp_path):
     book.save(path)
     with pytest.warns(CurvecastWarning, match="largest sheet, 'Spectra', and not 'Sheet'"):
         assert_expected(read_curves(path))
+    del book["Sheet"]
     sheet["C5"] = "#DIV/0!"
     book.save(path)
     with pytest.raises(CurvecastError, match="row 5, column '850': '#DIV/0!'"):
