@@ -1,0 +1,178 @@
+"""Which columns of a table a model learns from and predicts from. Beside the curve, only those named."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import CurvecastError
+from ..io.curves import curve_columns, find_column, numeric_column, read_curves
+from ..io.names import folded, quoted
+from ..io.wavelengths import choose_axis
+from ..semimetrics import Combined
+from ..semimetrics.grids import number_in
+from .models import takes_distances
+from .option_groups import given
+from .options import CurveReading, flag
+from .roles import Roles
+from .semimetric_specs import semimetric_of
+from .terminal import tell
+
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+
+
+def read_samples(path: str, reading: CurveReading, has_curve: bool = True) -> pd.DataFrame:
+    if not has_curve:  # else labels such as x1 to x9, or the ids above a matrix, would be read as a curve
+        reading = replace(reading, curve=reading.curve or "none", layout=reading.layout or "rows")
+    if reading.references_sheet is not None and reading.references is None:
+        raise CurvecastError("--references-sheet has no effect without --references.")
+    samples = read_curves(path, **given(reading))
+    tell(f"Read {samples.attrs['summary']}.")
+    return samples
+
+
+def named_columns(samples: pd.DataFrame, options: list[str] | None) -> list[str]:
+    """The labels that a repeated option names. Commas separate names, unless a column's name holds them."""
+    known = {folded(label) for label in samples if isinstance(label, str)}
+    names = [
+        name for text in options or [] for name in ([text] if folded(text) in known else text.split(","))
+    ]
+    for name in names:
+        if _is_id(samples, name):
+            raise CurvecastError(
+                f"{name!r} was read as the ids. If it is not, name the ids' column with --id."
+            )
+    return list(dict.fromkeys(find_column(samples, name) for name in names))
+
+
+def _is_id(samples: pd.DataFrame, name: str) -> bool:
+    return not isinstance(samples.index, pd.RangeIndex) and folded(name) == folded(samples.index.name)
+
+
+def fit_arguments(samples: pd.DataFrame, targets: list[str], roles: Roles) -> dict[str, Any]:
+    """The arguments of `fit` after X."""
+    y = pd.concat([numeric_column(samples, name) for name in targets], axis=1)
+    arguments = {"y": y.iloc[:, 0] if len(targets) == 1 else y}
+    if roles.group is not None:
+        is_id = _is_id(samples, roles.group)
+        arguments["groups"] = samples.index if is_id else samples[find_column(samples, roles.group)]
+    if roles.weight is not None:
+        arguments["sample_weight"] = numeric_column(samples, roles.weight)
+    if roles.censored is not None:
+        cells = samples[find_column(samples, roles.censored)]
+        truths = cells.astype("str").str.lower().map(_TRUTH)
+        arguments["censored"] = truths if truths.notna().all() else numeric_column(samples, roles.censored)
+    return arguments
+
+
+def training_predictors(samples: pd.DataFrame, targets: list[str], roles: Roles, model: Any) -> pd.DataFrame:
+    """X. If it is more than one curve, the model gets the semi-metric that joins its parts."""
+    if takes_distances(model):
+        return _distances(samples, targets, roles)
+    curve = samples[curve_columns(samples)]
+    scalars = _scalars(samples, roles)
+    second, second_grid = _second_curve(samples, roles.second_curve)
+    if leaks := [name for name in targets if name in scalars or name in second]:
+        raise CurvecastError(f"{quoted(leaks)} is a target, and cannot be a predictor too: leave it out.")
+    if curve.empty:
+        return _table_alone(samples, scalars, targets, roles, model)
+    if scalars.empty and second.empty:
+        return curve
+    others = [
+        (second, roles.second_semimetric or "l2", roles.second_weight),
+        (scalars, roles.predictor_semimetric or "gower", roles.predictor_weight),
+    ]
+    parts, start = [], curve.shape[1]
+    for columns, spec, weight in others:
+        if not columns.empty:
+            place = slice(start, start := start + columns.shape[1])
+            parts.append((semimetric_of(spec), place, 1.0 if weight is None else weight))
+    for name in ("semimetric", "fit_semimetric"):
+        if (of_curve := getattr(model, name, None)) is not None:
+            setattr(model, name, Combined([(of_curve, slice(0, curve.shape[1])), *parts]))
+    if not second.empty:  # its labels have a prefix, so they do not spell its grid
+        model.grid = np.concatenate([curve_columns(samples), second_grid, np.arange(scalars.shape[1])])
+    return pd.concat([curve, second, scalars], axis=1)
+
+
+def _scalars(samples: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    categories = named_columns(samples, roles.category)
+    scalars = samples[list(dict.fromkeys(named_columns(samples, roles.predictor) + categories))].copy()
+    for name, cells in scalars.items():
+        if name in categories:
+            scalars[name] = cells.astype("category")
+        elif pd.to_numeric(cells, errors="coerce").notna().any():
+            try:
+                numeric_column(samples, name)
+            except CurvecastError as error:
+                raise CurvecastError(f"{error} If these are categories, give --category.") from None
+    return scalars
+
+
+def _second_curve(samples: pd.DataFrame, prefix: str | None) -> tuple[pd.DataFrame, np.ndarray]:
+    labels = [label for label in samples if isinstance(label, str)]
+    axis = None if prefix is None else choose_axis(labels, prefix, samples.attrs["source"], None)
+    if axis is None:
+        return samples[[]], np.empty(0)
+    return pd.concat([numeric_column(samples, labels[at]) for at in axis.positions], axis=1), axis.grid
+
+
+def _table_alone(
+    samples: pd.DataFrame, scalars: pd.DataFrame, targets: list[str], roles: Roles, model: Any
+) -> pd.DataFrame:
+    if scalars.empty:
+        free = quoted(label for label in samples if label not in targets) or "no other column"
+        raise CurvecastError(
+            f"{samples.attrs['source']} has no curve (columns named by wavelength), and no other column is used "
+            f"unasked. Name those to predict from with --predictor; the file has {free}."
+        )
+    if idle := [name for name in roles.mixing if name not in ("predictor", "category")]:
+        raise CurvecastError(f"{flag(idle[0])} has no effect without a curve: leave it out.")
+    if isinstance(model.semimetric, str):  # the default, which is for curves
+        model.semimetric = "gower"
+    return scalars
+
+
+def _distances(samples: pd.DataFrame, targets: list[str], roles: Roles) -> pd.DataFrame:
+    if roles.mixing:
+        raise CurvecastError(
+            f"Precomputed distances cannot be mixed with {flag(roles.mixing[0])}: leave it out."
+        )
+    ids = samples.index.astype("str")
+    if ids.has_duplicates:
+        raise CurvecastError(
+            f"The ids {quoted(ids[ids.duplicated()])} repeat: give each row of distances its own."
+        )
+    if len(absent := ids[~ids.isin(samples.columns) | ids.isin(targets)]):
+        raise CurvecastError(
+            f"{samples.attrs['source']} has no column of distances to {quoted(absent)}: head each column of the "
+            "matrix with the id of its sample."
+        )
+    return pd.concat([numeric_column(samples, name) for name in ids], axis=1)
+
+
+def model_has_curve(model: Any) -> bool:
+    names = model.schema_.columns.names
+    return not model.schema_.is_precomputed and (names is None or not np.isnan(number_in(names[0])))
+
+
+def new_predictors(samples: pd.DataFrame, model: Any) -> pd.DataFrame:
+    """X for a fitted model: the curve, and the other columns that it was fitted on."""
+    columns, has_curve = model.schema_.columns, model_has_curve(model)
+    curve = samples[curve_columns(samples)]
+    if has_curve and curve.empty:
+        raise CurvecastError(
+            f"{samples.attrs['source']} has no curve (columns named by wavelength), but the model needs one. "
+            "Check the file, and --layout."
+        )
+    if columns.names is None and model.schema_.is_precomputed:
+        raise CurvecastError("The model's distances have no ids to match by: fit it on a DataFrame.")
+    if columns.names is None and columns.given_grid is None:
+        tell("The model has no wavelengths, so the curve's points are matched in ascending order.")
+    others = [
+        (samples[find_column(samples, name)] if is_category else numeric_column(samples, name)).rename(name)
+        for name, is_category in zip(columns.names or [], columns.categorical, strict=False)
+        if not has_curve or np.isnan(number_in(name))
+    ]
+    return pd.concat([curve, *others], axis=1)

@@ -1,0 +1,150 @@
+"""The options that commands share. A field has the name of the library's parameter; None means not given."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import CurvecastError
+
+_FLAGS = {"random_state": "--seed", "lmbda": "--lambda", "n_origins": "--calibration-origins"}
+
+
+def flag(parameter: str) -> str:
+    return _FLAGS.get(parameter, "--" + parameter.replace("_", "-"))
+
+
+def option(metavar: str | None, help: str, *flags: str, panel: str | None = None) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
+
+
+def argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help, show_default=False)
+
+
+def number(text: str) -> int | float:
+    """An integer stays one, because a rank of 1 is a count and a rank of 1.0 a share."""
+    try:
+        return int(text)
+    except ValueError:
+        return float(text)
+
+
+def numbers(name: str, texts: list[str]) -> list[int | float]:
+    """The values of an option that may be repeated, or hold commas."""
+    try:
+        return list(dict.fromkeys(number(part) for text in texts for part in text.split(",")))
+    except ValueError:
+        raise CurvecastError(f"{name} takes numbers, with commas between; got {','.join(texts)!r}.") from None
+
+
+def candidates(parameter: str, text: str) -> Any:
+    """A tuning parameter: "auto", a number, or numbers to choose among."""
+    if text == "auto":
+        return text
+    values = numbers(flag(parameter), [text])
+    return values if len(values) > 1 else values[0]
+
+
+def forecast_levels(texts: list[str] | None) -> list[float]:
+    return numbers("--level", texts or ["80,95"])
+
+
+Json = Annotated[bool, option(None, "Give the result as JSON.", "--json")]
+Report = Annotated[Path | None, option("PAGE.html", "Write a page with the plots.", "--report")]
+CsvOutput = Annotated[Path | None, option("FILE", "Write the result here, not to stdout.", "--output", "-o")]
+SeriesFile = Annotated[str, argument("DATA", "A table with one series or many; - for standard input.")]
+Horizon = Annotated[int, option("N", "How many steps ahead.")]
+ForecastLevels = Annotated[list[str] | None, option("PERCENT", "The intervals' levels; 80,95 by default.")]
+
+_reading = partial(option, panel="Reading (each overrides a guess)")
+
+
+@dataclass
+class TableReading:
+    id_column: Annotated[str | None, _reading("COLUMN", "The column of ids.", "--id")] = None
+    sheet: Annotated[str | None, _reading("NAME", "A workbook's sheet, by name or number.")] = None
+    separator: Annotated[str | None, _reading("MARK", "The mark between cells.")] = None
+    decimal: Annotated[str | None, _reading("MARK", "The decimal mark.")] = None
+    header_row: Annotated[int | None, _reading("N", "The row of column names; 0 for none.")] = None
+
+
+@dataclass
+class CurveReading(TableReading):
+    layout: Annotated[str | None, _reading("NAME", "rows, columns (a sample each) or long.")] = None
+    curve: Annotated[str | None, _reading("PREFIX", "Which curve, if there are several; or none.")] = None
+    references: Annotated[str | None, _reading("FILE", "A table to join to the curves by id.")] = None
+    references_sheet: Annotated[str | None, _reading("NAME", "The sheet of that table.")] = None
+
+
+@dataclass
+class SeriesReading(TableReading):
+    time: Annotated[str | None, _reading("COLUMNS", "The time, or its parts: year,month; or none.")] = None
+    value: Annotated[str | None, _reading("COLUMNS", "The column to forecast, or several.")] = None
+    layout: Annotated[str | None, _reading("NAME", "long, or wide for a series in each column.")] = None
+    day_first: Annotated[bool | None, _reading(None, "Whether 01/02 is 1 February.")] = None
+    timezone: Annotated[str | None, _reading("ZONE", "The local zone, for times in UTC.")] = None
+
+
+_model = partial(option, panel="Model (VALUES is a number, candidates such as 5,10,20, or auto)")
+
+
+@dataclass
+class ModelOptions:
+    model: Annotated[
+        str | None,
+        _model(
+            "NAME", "auto (the default), kernel, local-linear, distance, functional-linear, median or mode."
+        ),
+    ] = None
+    semimetric: Annotated[
+        str | None,
+        _model(
+            "SPEC",
+            "l2, derivative, pca, pls, fourier, shift, euclidean, manhattan, gower or precomputed, "
+            "with any parameters, as in derivative:order=2,n_basis=20.",
+        ),
+    ] = None
+    fit_semimetric: Annotated[str | None, _model("SPEC", "Another one, for the local linear fit.")] = None
+    scatter: Annotated[str | None, _model("NAME", "Scatter correction: snv, msc or detrend.")] = None
+    kernel: Annotated[
+        str | None,
+        _model("NAME", "quadratic, uniform, triangular, biweight, tricube or gaussian.", "--kernel"),
+    ] = None
+    n_neighbors: Annotated[str | None, _model("VALUES", "A neighbourhood's size, in curves.")] = None
+    bandwidth: Annotated[str | None, _model("VALUES", "Or its size as a distance.")] = None
+    local_k: Annotated[bool | None, _model(None, "Let the size vary by curve.", "--local-k")] = None
+    rank: Annotated[str | None, _model("VALUES", "Components of a linear fit, or their share.")] = None
+    ridge: Annotated[str | None, _model("VALUES", "The ridge of a linear fit.")] = None
+    loss: Annotated[str | None, _model("NAME", "squared or relative.")] = None
+    shift: Annotated[float | None, _model("NUMBER", "Take errors relative to y + shift.")] = None
+    selector: Annotated[str | None, _model("NAME", "loo (leave-one-out), bootstrap or mixed.")] = None
+    n_replicates: Annotated[int | None, _model("N", "The bootstrap's replicates.")] = None
+    pilot: Annotated[str | None, _model("NUMBER", "The size of the bootstrap's pilot.")] = None
+    random_state: Annotated[int | None, _model("N", "The bootstrap's seed.", "--seed")] = None
+    penalty: Annotated[str | None, _model("VALUES", "Roughness penalty of functional-linear.")] = None
+    n_basis: Annotated[int | None, _model("N", "B-splines of functional-linear.")] = None
+    response_bandwidth: Annotated[str | None, _model("VALUES", "Smoothing of median and mode.")] = None
+    gap: Annotated[int | None, _model("N", "Hold out N rows on each side of a row too.")] = None
+
+
+_forecaster = partial(option, panel="Forecaster")
+
+
+@dataclass
+class ForecasterOptions:
+    period: Annotated[int | None, _forecaster("N", "Steps in a cycle, if not as the times imply.")] = None
+    covariates: Annotated[
+        list[str] | None,
+        _forecaster("COLUMNS", "Columns known in advance. Their future goes in rows after the last value."),
+    ] = None
+    transform: Annotated[str | None, _forecaster("NAME", "box-cox or yeo-johnson.")] = None
+    lmbda: Annotated[str | None, _forecaster("VALUES", "The transform's exponent.", "--lambda")] = None
+    difference: Annotated[str | None, _forecaster("LAG", "A lag such as 1, or seasonal.")] = None
+    n_origins: Annotated[
+        int | None, _forecaster("N", "Origins that choose lambda and the intervals.", flag("n_origins"))
+    ] = None
+    n_jobs: Annotated[int | None, _forecaster("N", "Worker processes; -1 for all cores.")] = None
+    scheduler: Annotated[str | None, _forecaster("ADDRESS", "Run on this Dask cluster.")] = None

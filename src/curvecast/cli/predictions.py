@@ -1,0 +1,88 @@
+"""The table that `predict` writes: a row a sample."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._checks import check_count
+from ..errors import CurvecastError, listing, warn
+from ..io.names import counted
+from ..regression.trust import check_level
+from ..report.wording import USUAL_LEVEL
+
+Columns = Iterator[tuple[str, Any]]
+
+
+def prediction_table(
+    model: Any,
+    X: pd.DataFrame,
+    levels: list[float] | None,
+    distribution: dict[str, list[float]],
+    nearest: int | None,
+) -> pd.DataFrame:
+    """With no `levels`, the usual interval is given where the model has enough rows for it."""
+    for level in levels or []:
+        check_level(level)
+    if nearest is not None:
+        check_count("--nearest", nearest)
+    columns: list[tuple[str, Any]] = [(X.index.name, X.index)]
+    # Responses that were fitted one by one have their own rows, so one may lack an interval that another has.
+    for part in getattr(model, "estimators_", [model]):
+        of_part = [("", part.predict(X)), *_intervals(part, X, levels), *_distribution(part, X, distribution)]
+        for place, response in enumerate(part.response_names_):
+            columns += [
+                (response + ending, values.reshape(len(X), -1)[:, place]) for ending, values in of_part
+            ]
+    columns += _flags(model, X)
+    if nearest is not None:
+        columns += _nearest(model, X, nearest)
+    table: dict[str, Any] = {}
+    for name, values in columns:
+        while name in table:  # a target may itself be called "novelty"
+            name += "_"
+        table[name] = values
+    return pd.DataFrame(table)
+
+
+def _intervals(model: Any, X: pd.DataFrame, levels: list[float] | None) -> Columns:
+    for level in levels or [USUAL_LEVEL]:
+        try:
+            bounds = model.predict_interval(X, level)
+        except CurvecastError as error:
+            if levels:
+                raise
+            warn(f"No interval for {listing(model.response_names_)}. {error}")
+        else:
+            yield f"-lo-{level:.10g}", bounds[..., 0]
+            yield f"-hi-{level:.10g}", bounds[..., 1]
+
+
+def _distribution(model: Any, X: pd.DataFrame, asked: dict[str, list[float]]) -> Columns:
+    for name, points in asked.items():
+        values = getattr(model, f"predict_{name}")(X, points)
+        for place, point in enumerate(points):
+            yield f"-{name.removesuffix('s')}-{point:.10g}", values[..., place]
+
+
+def _flags(model: Any, X: pd.DataFrame) -> Columns:
+    try:
+        diagnosis = model.diagnose(X)
+    except CurvecastError as error:
+        warn(f"No flag for unusual curves. {error}")
+        return
+    unusual = diagnosis["unusual"].to_numpy()
+    if unusual.any():
+        warn(
+            f"{counted(unusual.sum(), 'sample')} of {len(X):,} unlike the training set, where neither prediction "
+            f"nor interval can be trusted: {listing(X.index[unusual])}."
+        )
+    yield "unusual", unusual
+    yield "novelty", diagnosis["novelty"].to_numpy()
+
+
+def _nearest(model: Any, X: pd.DataFrame, count: int) -> Columns:
+    for (response, rank), rows in model.nearest(X, count).groupby(["response", "rank"], sort=False):
+        for name in ("id", "distance", "measured"):
+            yield f"{response}-nearest-{rank}-{name}", np.asarray(rows[name])

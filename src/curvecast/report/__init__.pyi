@@ -1,0 +1,15 @@
+from .backtest_plots import plot_backtest as plot_backtest
+from .backtest_plots import plot_backtest_forecasts as plot_backtest_forecasts
+from .curve_plots import plot_coefficient as plot_coefficient
+from .curve_plots import plot_curves as plot_curves
+from .curve_plots import plot_suspects as plot_suspects
+from .forecast_pages import backtest_page as backtest_page
+from .forecast_pages import forecast_page as forecast_page
+from .forecast_plots import plot_analogues as plot_analogues
+from .forecast_plots import plot_cycles as plot_cycles
+from .forecast_plots import plot_forecast as plot_forecast
+from .regression_pages import regression_page as regression_page
+from .validation_plots import plot_comparison as plot_comparison
+from .validation_plots import plot_predictions as plot_predictions
+from .validation_plots import plot_residuals as plot_residuals
+from .validation_plots import plot_selection as plot_selection

@@ -1,0 +1,112 @@
+"""The pages of a forecast and of a backtest."""
+
+from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from ..forecasting import Backtest, Forecast
+from ..io.names import counted
+from .backtest_plots import plot_backtest, plot_backtest_forecasts
+from .choosing import series_names, series_rows
+from .forecast_plots import analogues_of, gridded, has_cycles, plot_analogues, plot_cycles, plot_forecast
+from .rendering import Listing, Picture, Section, render
+from .style import evenly
+from .tables import backtest_table, forecast_table
+from .wording import backtest_extent
+
+_MOST_SERIES = 6
+_MOST_STEPS = 200
+_FEWEST_FOR_COVERAGE = 20  # forecasts a step; a share of fewer is mostly noise
+_SCORES = (
+    "Seasonal naive repeats the last cycle. MASE is the mean absolute error over the usual change from one cycle "
+    "to the next, and sMAPE the error in per cent: lower is better. Coverage is the per cent of values that fell "
+    "inside an interval, and should be near its level."
+)
+_ANALOGUES = (
+    "The past stretches that weigh most, named by when their sequel began. Each is moved to the latest level; "
+    "one from another series is also rescaled."
+)
+
+
+def forecast_page(
+    forecaster: Any,
+    forecast: Forecast,
+    backtest: Backtest | None = None,
+    *,
+    about: str = "",
+    notes: Sequence[str] = (),
+) -> str:
+    """The HTML report of ``forecaster.forecast(horizon)``, with the result of `backtest` if it is given."""
+    names, which = _shown(forecast.frame)
+    sections = [_series_section(forecaster, forecast, name) for name in names]
+    notes = [*notes, *forecast.messages()]
+    if backtest is not None:
+        scores = _scores(backtest)
+        if len(names) == 1:
+            scores.pictures.append(_outcome(backtest, None, "Past forecasts", len(scores.pictures) == 2))
+        sections.insert(0 if len(names) > 1 else 1, scores)
+        notes += [f"Backtest: {line}" for line in backtest.messages() if line not in notes]
+    horizon = counted(len(series_rows(forecast.frame, None)[1]), "step")
+    about = f"{about} {type(forecaster).__name__}: {forecaster.summary()}. {which}".strip()
+    return render(f"Forecast, {horizon} ahead", about, sections, notes)
+
+
+def backtest_page(backtest: Backtest, *, about: str = "", notes: Sequence[str] = ()) -> str:
+    """The HTML report of the result of `backtest`."""
+    names, which = _shown(backtest.forecasts)
+    pictures = [_outcome(backtest, name, _title(name, "The series"), len(names) == 1) for name in names]
+    sections = [
+        _scores(backtest),
+        Section("Forecasts against what happened", [which] if which else [], pictures),
+    ]
+    return render("Backtest", about, sections, [*notes, *backtest.messages()])
+
+
+def _shown(frame: pd.DataFrame) -> tuple[list[Hashable], str]:
+    names = series_names(frame)
+    shown = [names[place] for place in evenly(len(names), _MOST_SERIES)]
+    which = f"Of the {len(names):,} series, {len(shown)} are drawn, evenly spread through the data."
+    return shown, which if len(shown) < len(names) else ""
+
+
+def _title(name: Hashable, alone: str) -> str:
+    return alone if name is None else f"Series {name}"
+
+
+def _series_section(forecaster: Any, forecast: Forecast, name: Hashable) -> Section:
+    caption = (
+        "The latest values, then the forecast. Each band should hold its per cent of the values to come."
+    )
+    pictures = [
+        Picture("Forecast and intervals", caption, partial(plot_forecast, forecaster, forecast, name), True)
+    ]
+    if has_cycles(gridded(forecaster, name)):
+        caption = "The latest cycles, laid over each other."
+        pictures.append(Picture("Cycles", caption, partial(plot_cycles, forecaster, name)))
+    if len(analogues_of(forecast, name)):
+        pictures.append(Picture("Analogues", _ANALOGUES, partial(plot_analogues, forecaster, forecast, name)))
+    rows = series_rows(forecast.frame, name)[1]
+    cut = f"The first {_MOST_STEPS} of {len(rows):,} steps." if len(rows) > _MOST_STEPS else ""
+    values = Listing("The forecast in figures", forecast_table(rows, _MOST_STEPS), cut, is_folded=True)
+    return Section(_title(name, "Forecast"), pictures=pictures, detail=values)
+
+
+def _scores(backtest: Backtest) -> Section:
+    # A series that repeats exactly has no scale for MASE.
+    score = "MASE" if backtest.summary["MASE"].notna().all() else "RMSE"
+    pictures = [Picture("Error by step ahead", "Lower is better.", partial(plot_backtest, backtest, score))]
+    has_intervals = len(backtest.summary.filter(like="coverage-").columns) > 0
+    if has_intervals and (backtest.forecasts["step"] == 1).sum() >= _FEWEST_FOR_COVERAGE:
+        caption = "Dashes mark each interval's level."
+        pictures.append(
+            Picture("Coverage by step ahead", caption, partial(plot_backtest, backtest, "coverage"))
+        )
+    scores = Listing("Scores", backtest_table(backtest.summary), _SCORES)
+    return Section("Accuracy from past origins", [backtest_extent(backtest)], pictures, lead=scores)
+
+
+def _outcome(backtest: Backtest, name: Hashable, title: str, is_wide: bool) -> Picture:
+    caption = "Each forecast saw only the values before its origin."
+    return Picture(title, caption, partial(plot_backtest_forecasts, backtest, name), is_wide)

@@ -1,0 +1,52 @@
+"""Numbers, times and users' text as a person should read them, on a terminal or on a page."""
+
+import math
+import re
+from typing import Any
+
+USUAL_LEVEL = 90  # of a regression's interval, in per cent
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: object) -> str:
+    """Control characters spelled out: they would steer a terminal, and spoil an SVG picture."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def shortened(text: object, most: int = 40) -> str:
+    whole = printable(text)
+    return whole if len(whole) <= most else whole[: most - 1] + "…"
+
+
+def rounded(value: float, scale: float | None = None, digits: int = 3) -> str:
+    """With the decimals that give `scale` (by default, the value itself) so many significant digits."""
+    if not math.isfinite(value):
+        return "-" if math.isnan(value) else str(value)
+    scale = abs(value if scale is None else scale)
+    if not 1e-6 <= scale < 1e12:
+        return f"{value:.{digits}g}"
+    return f"{value:z.{max(0, digits - 1 - math.floor(math.log10(scale)))}f}"
+
+
+def stamp_texts(stamps: Any) -> list[str]:
+    """Times to the day, minute or second, whichever is enough for all of them."""
+    import pandas as pd
+
+    stamps = pd.Index(stamps)
+    if not isinstance(stamps, pd.DatetimeIndex):
+        return [f"step {stamp}" for stamp in stamps]
+    clock = " %H:%M:%S" if any(stamps.second) else " %H:%M" if any(stamps.hour + stamps.minute) else ""
+    return list(stamps.strftime("%Y-%m-%d" + clock))
+
+
+def backtest_extent(result: Any) -> str:
+    from ..io.names import counted
+
+    forecasts = result.forecasts
+    series = forecasts.get("unique_id", [0] * len(forecasts))
+    origins = forecasts["origin"].groupby(series).nunique().max()
+    return (
+        f"{counted(len(forecasts), 'forecast')} from {counted(origins, 'origin')}, up to "
+        f"{counted(forecasts['step'].max(), 'step')} ahead (at the last origin: {result.description})."
+    )
