@@ -1,64 +1,91 @@
-"""Weigh the members of the ensemble by their errors at earlier origins, and take their middle."""
+"""Weigh the members of the ensemble by their errors at earlier origins, and take their middle.
+
+Forecasts are arrays of (members, origins, steps). Origin 0 is the present, and NaN marks an absent member.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-_SHARPNESS = 10.0  # a member's weight is its relative error to the power of minus this
-_PEER_ORIGINS = 12.0  # the peers' verdict counts as much as this many origins of the series itself
+from curvecast._runtime import compiled
+
+_SHARPNESS = 2.4
+_PEER_ORIGINS = 10.0  # the peers' verdict counts as much as this many origins of the series itself
+_BAND_SHARE = 0.4  # of a score that comes from nearby steps, and not from the whole horizon
 _MIDDLE = 0.4  # the share of the weight, around the median, that is averaged
 _NEGLIGIBLE = 1e-9
 
 
-class Record(NamedTuple):
-    """Each member's mean absolute error at each origin, beside that of the median member."""
+def band_starts(horizon: int) -> np.ndarray:
+    """The steps ahead are judged in bands, since a member that is good at first may be poor later."""
+    starts = np.unique([0, 2, 6, max(horizon // 2, 6)])
+    return starts[starts < horizon]
 
-    errors: np.ndarray  # (members, origins)
-    usual: np.ndarray
-    evidence: np.ndarray  # the share of an origin's steps that could be scored; 0 where the member is absent
+
+class Record(NamedTuple):
+    """How each member did, as (members, bands, origins). Each origin's entry leaves that origin out."""
+
+    scores: np.ndarray  # the log of its absolute error over the median member's
+    evidence: np.ndarray  # how many origins that rests on
 
     @classmethod
     def of(cls, forecasts: np.ndarray, actual: np.ndarray) -> "Record":
-        scored = ~np.isnan(actual)
-        present = ~np.isnan(forecasts[:, :, 0])
-        evidence = present * scored.mean(axis=1)
-        errors = np.where(scored, np.abs(forecasts - actual), 0.0).mean(axis=2)
-        ordered, counts = np.sort(np.where(present, errors, np.inf), axis=0), present.sum(axis=0)
-        usual = ordered[np.maximum(counts - 1, 0) // 2, np.arange(len(counts))]
-        floor = _NEGLIGIBLE * (np.abs(actual[scored]).max(initial=0.0) or 1.0) * evidence
-        return cls(np.where(present, errors, 0.0) + floor, np.where(present, usual, 0.0) + floor, evidence)
+        scored, present = ~np.isnan(actual), ~np.isnan(forecasts[:, None, :, 0])
+        starts = band_starts(actual.shape[1])
+        # Band 0 is the whole horizon.
+        steps = np.arange(actual.shape[1])
+        bands = np.vstack([steps >= 0, np.searchsorted(starts, steps, "right") - 1 == np.c_[: len(starts)]])
+        bands = bands / bands.sum(axis=1, keepdims=True)
+        errors = bands @ np.fmax(np.abs(forecasts - actual), 0).swapaxes(1, 2)
+        evidence = present * (bands @ scored.T)
+        middle = np.maximum(present.sum(axis=0, keepdims=True) - 1, 0) // 2
+        usual = np.take_along_axis(np.sort(np.where(present, errors, np.inf), axis=0), middle, axis=0)
+        others = 1 - np.eye(len(actual))
+        floor = _NEGLIGIBLE * (np.abs(actual[scored]).max(initial=0.0) or 1.0)
+        ratios = (errors @ others + floor) / (np.where(present, usual, 0.0) @ others + floor)
+        return cls(np.log(ratios).clip(-3, 3), evidence @ others)
 
-    def scores(self) -> tuple[np.ndarray, np.ndarray]:
-        """Log relative errors and their evidence, as (members, origins), each leaving its own origin out.
+    @property
+    def tally(self) -> np.ndarray:
+        """What the series adds to its peers' verdict."""
+        return np.array([self.scores * self.evidence, self.evidence])[..., 0]
 
-        Origin 0 is the present and has no errors, so it leaves out nothing.
-        """
-        others = 1 - np.eye(self.errors.shape[1])
-        errors, usual, evidence = (part @ others for part in self)
-        ratios = np.divide(errors, usual, out=np.ones_like(errors), where=evidence > 0)
-        return np.log(ratios).clip(-3, 3), evidence
-
-
-def member_weights(
-    scores: np.ndarray, evidence: np.ndarray, peer_sum: np.ndarray, peer_evidence: np.ndarray
-) -> np.ndarray:
-    """Weights (members, origins) from a series' own scores, shrunk to the mean score among its peers."""
-    peers = peer_sum / (peer_evidence + _PEER_ORIGINS)
-    blended = (evidence * scores + _PEER_ORIGINS * peers[:, None]) / (evidence + _PEER_ORIGINS)
-    return np.exp(-_SHARPNESS * blended)
+    def weights(self, peers: np.ndarray) -> np.ndarray:
+        """As (members, bands, origins), given the peers' summed tallies. More evidence gives sharper weights."""
+        verdict = peers[0] / (peers[1] + _PEER_ORIGINS)
+        total = self.evidence * self.scores + _PEER_ORIGINS * verdict[:, :, None]
+        z = total / np.sqrt(self.evidence + _PEER_ORIGINS)
+        return np.exp(-_SHARPNESS * ((1 - _BAND_SHARE) * z[:, :1] + _BAND_SHARE * z[:, 1:]))
 
 
 def weighted_middle(forecasts: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """At each origin and step, the members' trimmed weighted mean and their mean distance from it."""
-    present = ~np.isnan(forecasts[:, :, 0])
-    weights = (weights * present).T
-    totals = weights.sum(axis=1, keepdims=True)
-    weights = weights / np.where(totals > 0, totals, np.nan)
-    values = np.ascontiguousarray(np.where(present[:, :, None], forecasts, 0.0).transpose(1, 2, 0))
-    order = values.argsort(axis=2)
-    values = np.take_along_axis(values, order, axis=2)
-    weights = weights[np.arange(len(weights))[:, None, None], order]
-    reached = weights.cumsum(axis=2).clip(0.5 - _MIDDLE / 2, 0.5 + _MIDDLE / 2)
-    shares = np.diff(reached, axis=2, prepend=0.5 - _MIDDLE / 2) / _MIDDLE
-    middle = np.einsum("ijk,ijk->ij", shares, values)
-    return middle, np.einsum("ijk,ijk->ij", weights, np.abs(values - middle[:, :, None]))
+    values = np.ascontiguousarray(forecasts.transpose(1, 2, 0))
+    n_steps = values.shape[1]
+    bands = np.searchsorted(band_starts(n_steps), np.arange(n_steps), "right") - 1
+    return _middle(values, values.argsort(axis=2), np.ascontiguousarray(weights.transpose(2, 1, 0)), bands)
+
+
+@compiled
+def _middle(
+    values: np.ndarray, order: np.ndarray, weights: np.ndarray, bands: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    middles, distances = np.empty(values.shape[:2]), np.empty(values.shape[:2])
+    for origin in range(values.shape[0]):
+        for step in range(values.shape[1]):
+            value, weight, total = values[origin, step], weights[origin, bands[step]], 0.0
+            for member in range(len(value)):
+                total += 0.0 if np.isnan(value[member]) else weight[member]
+            low, high = (1 - _MIDDLE) / 2 * total, (1 + _MIDDLE) / 2 * total
+            reached, middle = 0.0, 0.0
+            for member in order[origin, step]:
+                if not np.isnan(value[member]):
+                    share = min(reached + weight[member], high) - max(reached, low)
+                    middle += max(share, 0.0) * value[member]
+                    reached += weight[member]
+            middle /= high - low
+            distance = 0.0
+            for member in range(len(value)):
+                distance += 0.0 if np.isnan(value[member]) else weight[member] * abs(value[member] - middle)
+            middles[origin, step], distances[origin, step] = middle, distance / total
+    return middles, distances

@@ -39,7 +39,8 @@ class CurveRegression:
                 except CurvecastError:  # so early that a fixed n_neighbors exceeds the curves
                     break
                 errors[row] = series.ahead_of(np.array([origin]), horizon)[0] - point
-            rehearsal = Rehearsal(errors, np.ones_like(errors))
+            ends = len(series) - series.season.lags(np.arange(len(errors)))
+            rehearsal = Rehearsal.of(series, ends, errors, disagreement=np.zeros_like(errors))
             (result.half_widths,) = half_widths([series], [rehearsal], [Cohort(range(1), 1)], levels)
         return result
 

@@ -8,8 +8,9 @@ from .series import GriddedSeries
 from .smoothing import seasonal_shapes, smooth
 
 MOST_WINDOWS = 2000
-_CYCLES_SMOOTHED = 12
+_CYCLES_SMOOTHED = 20
 _FEWEST_SMOOTHED = 60
+_SHAPE_MEMORY = 0.8
 _LOG_HEADROOM = 7.0  # a forecast on the log scale stays below a thousand times the record
 
 
@@ -65,7 +66,7 @@ class Cycles:
     @cached_property
     def shapes(self) -> np.ndarray:
         """The seasonal term at each phase, as known at each end; phase 0 is the step after it."""
-        return seasonal_shapes(self.values, self.ends, self.phases, self.period)
+        return seasonal_shapes(self.values, self.ends, self.phases, self.period, _SHAPE_MEMORY)
 
     @cached_property
     def levels(self) -> np.ndarray:

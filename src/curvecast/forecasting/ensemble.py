@@ -8,7 +8,7 @@ import numpy as np
 
 from .analogues import Members, direct_reach, fewest_values, own_members, pooled_members
 from .classical import classical_members
-from .combination import Record, member_weights, weighted_middle
+from .combination import Record, weighted_middle
 from .context import context_points, covariate_effect
 from .cycles import Cycles
 from .intervals import Rehearsal, half_widths
@@ -46,10 +46,10 @@ def forecast_block(
 ) -> list[SeriesForecast]:
     cohorts, origins = cohorts_of(block), _origins(block, horizon)
     groups = gather_members(block, cohorts, origins, horizon, n_jobs)
-    actual = [one.ahead_of(np.maximum(len(one) - one.season.lags(origins), 0), horizon) for one in block]
-    scores = [Record.of(_stacked(parts), truth).scores() for parts, truth in zip(groups, actual, strict=True)]
-    # A series' own record is taken out of its peers', or its errors would seem smaller than they will be.
-    tallies = np.array([(score[:, 0] * evidence[:, 0], evidence[:, 0]) for score, evidence in scores])
+    ends = [np.maximum(len(one) - one.season.lags(origins), 0) for one in block]
+    actual = [one.ahead_of(own, horizon) for one, own in zip(block, ends, strict=True)]
+    records = [Record.of(_stacked(parts), truth) for parts, truth in zip(groups, actual, strict=True)]
+    tallies = np.array([record.tally for record in records])
     prior = np.concatenate(
         [np.full(len(part.forecasts), _CLASSICAL_PRIOR if part.classical else 1.0) for part in groups[0]]
     )
@@ -58,14 +58,15 @@ def forecast_block(
         shared = tallies[: cohort.n_peers].sum(axis=0)
         for number in cohort.targets:
             series, parts = block[number], groups[number]
+            # Counted twice, a series' own record would make its errors seem smaller than they will be.
             peers = shared - tallies[number] if number < cohort.n_peers else shared
-            weights = member_weights(*scores[number], *peers) * prior[:, None]
+            weights = records[number].weights(peers) * prior[:, None, None]
             middle, disagreement = weighted_middle(_stacked(parts), weights)
             if np.ptp(series.filled) == 0:
-                middle[:] = series.filled[0]
+                middle[:], disagreement[:] = series.filled[0], 0
             middle = np.maximum(middle, series.lowest)
-            rehearsals.append(Rehearsal(actual[number] - middle, _difficulty(disagreement)))
-            analogues = _heaviest_matches(block, parts, weights[:, 0], top) if top else []
+            rehearsals.append(Rehearsal.of(series, ends[number], actual[number] - middle, disagreement))
+            analogues = _heaviest_matches(block, parts, weights[:, :, 0].mean(axis=1), top) if top else []
             results.append(
                 SeriesForecast(middle[0], np.empty((0, horizon)), _notes(series, parts), analogues)
             )
@@ -130,14 +131,6 @@ def _pooled(
 
 def _stacked(parts: Sequence[Members]) -> np.ndarray:
     return np.concatenate([part.forecasts for part in parts])
-
-
-def _difficulty(disagreement: np.ndarray) -> np.ndarray:
-    """Where the members disagree the errors are larger, though less than in proportion."""
-    disagreement = np.nan_to_num(disagreement)
-    usual = disagreement[0].mean() or 1.0
-    blended = disagreement + disagreement.mean(axis=1, keepdims=True) + 0.2 * usual
-    return np.sqrt(blended / usual)
 
 
 def _notes(series: GriddedSeries, parts: Sequence[Members]) -> list[str]:

@@ -18,14 +18,32 @@ _PROFILE_PRIOR = 8.0  # errors' worth of belief that a series has the usual grow
 _RATIOS_A_STEP = 400  # neighbouring steps are merged until they have this many
 _TAIL_RATIOS = 5  # a quantile needs this many ratios beyond it; further out, Student's t takes over
 _TAIL_FREEDOM = 4
-_PRIOR_ORIGINS = 2.0
+_STUDENT_ORIGINS = 2.0  # origins' worth of belief in Student's t
+_PEER_ORIGINS = 8.0  # and in the size of the peers' errors
+_FEWEST_PEERS = 10
+_MEMORY = 0.97  # an origin counts this much of the next nearer one
+_DISAGREEMENT_POWER = 0.7
+_TINY = 1e-300
 
 
 class Rehearsal(NamedTuple):
     """Arrays of (origins, steps), where origin 0 is the present."""
 
     errors: np.ndarray  # NaN where unknown
-    difficulty: np.ndarray  # positive; only its ratios within a series matter
+    difficulty: np.ndarray  # positive, in the units of the series
+
+    @classmethod
+    def of(
+        cls, series: GriddedSeries, ends: np.ndarray, errors: np.ndarray, disagreement: np.ndarray
+    ) -> "Rehearsal":
+        """From the errors at the origins `ends`, and how far the members of an ensemble disagreed there."""
+        period = series.season.period
+        # What was forecast from a mere stub of the series says little about the present.
+        errors = np.where(ends[:, None] >= min(max(3 * period, 4), 0.6 * len(series)), errors, np.nan)
+        disagreement = np.nan_to_num(disagreement)
+        recent, lasting = (_volatility(series, ends, span) for span in (max(5 * period, 6), len(series)))
+        doubt = 0.75 * disagreement + 0.25 * disagreement.mean(axis=1, keepdims=True) + 0.2 * recent
+        return cls(errors, doubt**_DISAGREEMENT_POWER * lasting ** (1 - _DISAGREEMENT_POWER))
 
 
 def half_widths(
@@ -40,7 +58,10 @@ def half_widths(
     for cohort in cohorts:
         period = panel[cohort.targets[0]].season.period
         growth = _growth(sizes[: cohort.n_peers], period)
-        expected = [_expected(size / growth) * growth for size in sizes[: cohort.targets.stop]]
+        relative = [size / growth for size in sizes[: cohort.targets.stop]]
+        means = [np.nanmean(size) for size in relative[: cohort.n_peers] if np.nansum(size) > 0]
+        usual = float(np.median(means)) if len(means) >= _FEWEST_PEERS else None
+        expected = [_expected(size, usual) * growth for size in relative]
         with np.errstate(invalid="ignore", divide="ignore"):
             ratios = np.vstack([sizes[peer] / expected[peer] for peer in range(cohort.n_peers)])
         multiples = _multiples(np.where(np.isfinite(ratios), ratios, np.nan), levels)
@@ -71,13 +92,20 @@ def _growth(sizes: Sequence[np.ndarray], period: int) -> np.ndarray:
     return walk * np.interp(steps, steps[seen], (total[seen] + 2) / (count[seen] + 2))
 
 
-def _expected(sizes: np.ndarray) -> np.ndarray:
-    """For each origin and step, the mean size at the other origins: near that step, shrunk to all steps."""
-    others = 1 - np.eye(len(sizes))
+def _expected(sizes: np.ndarray, usual: float | None) -> np.ndarray:
+    """For each origin and step, the mean size at the other origins: near that step, shrunk to all steps.
+
+    That in turn is shrunk to the peers' `usual` size, on the log scale.
+    """
+    others = (1 - np.eye(len(sizes))) * _MEMORY ** np.abs(np.subtract.outer(*[np.arange(len(sizes))] * 2))
     totals, counts = others @ np.nan_to_num(sizes), others @ ~np.isnan(sizes)
     seen = counts.sum(axis=1, keepdims=True)
     overall = totals.sum(axis=1, keepdims=True) / np.where(seen > 0, seen, np.nan)
-    return (_window_sums(totals, 1) + _PROFILE_PRIOR * overall) / (_window_sums(counts, 1) + _PROFILE_PRIOR)
+    own = (_window_sums(totals, 1) + _PROFILE_PRIOR * overall) / (_window_sums(counts, 1) + _PROFILE_PRIOR)
+    if usual is None:
+        return own
+    trust = seen / (seen + _PEER_ORIGINS * sizes.shape[1])
+    return own**trust * usual ** (1 - trust)
 
 
 def _window_sums(values: np.ndarray, reach: int) -> np.ndarray:
@@ -105,7 +133,7 @@ def _multiples(ratios: np.ndarray, levels: np.ndarray) -> np.ndarray:
         quantiles.append(np.quantile(sample, shown, method="weibull") * theory / _student(shown))
     measured = np.array([np.interp(np.arange(n_steps), centres, row) for row in np.transpose(quantiles)])
     n_origins = np.count_nonzero(seen.any(axis=1))
-    return (n_origins * measured + _PRIOR_ORIGINS * theory[:, None]) / (n_origins + _PRIOR_ORIGINS)
+    return (n_origins * measured + _STUDENT_ORIGINS * theory[:, None]) / (n_origins + _STUDENT_ORIGINS)
 
 
 def _student(levels: np.ndarray) -> np.ndarray:
@@ -113,9 +141,23 @@ def _student(levels: np.ndarray) -> np.ndarray:
     return special.stdtrit(_TAIL_FREEDOM, (1 + levels) / 2)
 
 
+def _volatility(series: GriddedSeries, ends: np.ndarray, span: int) -> np.ndarray:
+    """A column of the mean absolute changes over a cycle, in the `span` values before each end; never 0."""
+    values, lag = series.filled, _lag_of_changes(series)
+    if len(values) == 1:  # a single value is taken to be uncertain by its size
+        return np.full((len(ends), 1), abs(values[0]) + _TINY)
+    sums = np.concatenate([np.zeros(lag + 1), np.abs(values[lag:] - values[:-lag]).cumsum()])
+    stops = np.maximum(ends, lag + 1)
+    starts = np.maximum(stops - span, lag)
+    floor = 0.05 * sums[-1] / (len(values) - lag) + 1e-14 * np.abs(values).max() + _TINY
+    return ((sums[stops] - sums[starts]) / (stops - starts) + floor)[:, None]
+
+
+def _lag_of_changes(series: GriddedSeries) -> int:
+    return series.season.period if len(series) >= series.season.period + 3 else 1
+
+
 def _random_walk_error(series: GriddedSeries, horizon: int) -> np.ndarray:
-    """For a series too short to have made any error. A single value is taken to be uncertain by its size."""
-    values, period = series.filled, series.season.period
-    lag = period if len(values) >= period + 3 else 1
-    size = np.abs(values[lag:] - values[:-lag]).mean() if len(values) > 1 else abs(values[0])
-    return size * np.sqrt(1 + np.arange(horizon) // lag)
+    """For a series too short to have made any error."""
+    size = _volatility(series, np.array([len(series)]), len(series))[0]
+    return size * np.sqrt(1 + np.arange(horizon) // _lag_of_changes(series))

@@ -4,17 +4,19 @@ import numpy as np
 
 from curvecast._runtime import compiled
 
-_SHAPE_MEMORY = 0.8  # each cycle counts this much of the next
 _LEVEL_GAINS = np.array([0.02, 0.06, 0.12, 0.2, 0.3, 0.45, 0.65, 1.0])
 _TREND_GAINS = np.array([0.01, 0.1, 0.3])
 DAMPING = 0.95
 
 
 @compiled
-def seasonal_shapes(values: np.ndarray, ends: np.ndarray, phases: np.ndarray, period: int) -> np.ndarray:
+def seasonal_shapes(
+    values: np.ndarray, ends: np.ndarray, phases: np.ndarray, period: int, memory: float
+) -> np.ndarray:
     """The mean departure from a centred moving average at each phase, shrunk by its share of noise.
 
     `phases` belongs to the steps before an end, oldest first, and its length limits how many are used.
+    Each cycle counts `memory` times as much as the next.
     """
     shapes = np.zeros((len(ends), period))
     half, span = period // 2, len(phases)
@@ -26,7 +28,7 @@ def seasonal_shapes(values: np.ndarray, ends: np.ndarray, phases: np.ndarray, pe
         departures[step] = values[step] - total / period
     recency = np.empty(span)
     for place in range(span):
-        recency[place] = _SHAPE_MEMORY ** float((span - 1 - place) // period)
+        recency[place] = memory ** float((span - 1 - place) // period)
 
     for row in range(len(ends)):
         end, shape = ends[row], shapes[row]

@@ -23,7 +23,7 @@ class View:
     anchors: tuple[str, ...]
     means: tuple[float, ...]  # kernel means of this many windows, or (below 1) of this power of their number
     ridges: tuple[float, ...]
-    neighbors: int = 150  # of the local ridge
+    neighbors: int = 100  # of the local ridge
     context: float = 0.0  # weight of the calendar and the covariates, against 1 for the past values
     rescale: bool = False  # divide each window by its own spread
 
@@ -33,14 +33,15 @@ class View:
 
 
 OWN_VIEWS = (
-    View(False, 2, "level", ("cycle", "season", "smooth"), (0.75,), (0.015, 0.4), context=1.0),
-    View(False, 7, "season", ("cycle", "season", "smooth"), (0.75,), (0.015, 0.4), context=1.0),
-    View(True, 2, "nothing", ("cycle", "season", "zero"), (0.5,), (0.015,), context=1.0),
+    View(False, 1, "nothing", ("zero", "cycle"), (0.5,), (0.001, 0.01), neighbors=300, context=1.0),
+    View(True, 2, "nothing", ("zero",), (0.5, 0.9), (0.003, 0.04), context=1.0),
+    View(False, 2, "level", ("cycle", "season"), (0.75,), (0.01,), context=1.0),
+    View(False, 7, "season", ("season", "smooth"), (0.75,), (0.01, 0.2), context=2.0),
 )
 POOLED_VIEWS = (
-    View(True, 7, "shape", ("season", "smooth", "shape"), (60,), (0.025,), rescale=True),
-    View(False, 7, "level", ("season", "cycle"), (15,), (0.005,), rescale=True),
-    View(True, 2, "level", ("season", "smooth"), (60,), (0.12,)),
+    View(False, 7, "shape", ("season", "smooth", "shape"), (60,), (0.025,), rescale=True),
+    View(False, 7, "level", ("season", "cycle"), (8,), (0.005,), rescale=True),
+    View(True, 2, "season", ("season", "smooth"), (30, 200), (0.12,)),
 )
 
 
