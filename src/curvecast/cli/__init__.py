@@ -1,6 +1,7 @@
 """The command line. Its modules import the library inside their functions, so that `--help` answers at once."""
 
-from collections.abc import Sequence
+import atexit
+import gc
 from typing import Annotated
 
 import typer
@@ -32,7 +33,10 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _curvecast(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        bool,
+        typer.Option(
+            "--version", metavar="", callback=_show_version, is_eager=True, help="Show the version."
+        ),
     ] = False,
 ) -> None:
     """Predict from curves: calibrate spectra and forecast seasonal series.
@@ -45,5 +49,9 @@ def _curvecast(
     """
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    app(arguments, prog_name="curvecast")
+def main() -> None:
+    # A short run is mostly imports, whose objects all live on: searching them for garbage, during the run and
+    # again at exit, would take a fifth of its time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    app(prog_name="curvecast")

@@ -30,7 +30,7 @@ def backtest(
 
     \b
     curvecast backtest examples/elnino.csv --horizon 12
-    curvecast backtest examples/elnino.csv --horizon 12 --origins 10 --report test.html
+    curvecast backtest examples/elnino.csv --horizon 12 --origins 10 --json
     """
     from .. import forecasting
     from ..report.tables import backtest_table

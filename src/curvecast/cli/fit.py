@@ -27,8 +27,8 @@ def fit(
 
     \b
     curvecast fit examples/tecator.csv --target fat
-    curvecast fit examples/tecator.csv -t fat,water -o meat.model --report meat.html
-    curvecast fit examples/tecator.csv -t fat --model kernel --semimetric derivative:2
+    curvecast fit examples/tecator.csv -t fat,water -o m.model --report m.html
+    curvecast fit examples/tecator.csv -t fat --semimetric derivative:2
     curvecast fit spectra/ --references lab.xlsx -t protein --group batch
     """
     from ..io.models import save

@@ -16,7 +16,7 @@ def flag(parameter: str) -> str:
     return _FLAGS.get(parameter, "--" + parameter.replace("_", "-"))
 
 
-def option(metavar: str | None, help: str, *flags: str, panel: str | None = None) -> Any:
+def option(metavar: str, help: str, *flags: str, panel: str | None = None) -> Any:
     return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
 
 
@@ -52,7 +52,7 @@ def forecast_levels(texts: list[str] | None) -> list[float]:
     return numbers("--level", texts or ["80,95"])
 
 
-Json = Annotated[bool, option(None, "Give the result as JSON.", "--json")]
+Json = Annotated[bool, option("", "Give the result as JSON.", "--json")]
 Report = Annotated[Path | None, option("PAGE.html", "Write a page with the plots.", "--report")]
 CsvOutput = Annotated[Path | None, option("FILE", "Write the result here, not to stdout.", "--output", "-o")]
 SeriesFile = Annotated[str, argument("DATA", "A table with one series or many; - for standard input.")]
@@ -84,7 +84,7 @@ class SeriesReading(TableReading):
     time: Annotated[str | None, _reading("COLUMNS", "The time, or its parts: year,month; or none.")] = None
     value: Annotated[str | None, _reading("COLUMNS", "The column to forecast, or several.")] = None
     layout: Annotated[str | None, _reading("NAME", "long, or wide for a series in each column.")] = None
-    day_first: Annotated[bool | None, _reading(None, "Whether 01/02 is 1 February.")] = None
+    day_first: Annotated[bool | None, _reading("", "Whether 01/02 is 1 February.")] = None
     timezone: Annotated[str | None, _reading("ZONE", "The local zone, for times in UTC.")] = None
 
 
@@ -115,7 +115,7 @@ class ModelOptions:
     ] = None
     n_neighbors: Annotated[str | None, _model("VALUES", "A neighbourhood's size, in curves.")] = None
     bandwidth: Annotated[str | None, _model("VALUES", "Or its size as a distance.")] = None
-    local_k: Annotated[bool | None, _model(None, "Let the size vary by curve.", "--local-k")] = None
+    local_k: Annotated[bool | None, _model("", "Let the size vary by curve.", "--local-k")] = None
     rank: Annotated[str | None, _model("VALUES", "Components of a linear fit, or their share.")] = None
     ridge: Annotated[str | None, _model("VALUES", "The ridge of a linear fit.")] = None
     loss: Annotated[str | None, _model("NAME", "squared or relative.")] = None

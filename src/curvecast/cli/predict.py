@@ -24,7 +24,7 @@ def predict(
     output: CsvOutput = None,
     json: Json = False,
 ) -> None:
-    """Predict new curves, with intervals and a flag for unusual ones, as CSV.
+    """Predict new curves, with intervals and a flag for unusual ones.
 
     \b
     curvecast predict fat.model examples/tecator.csv

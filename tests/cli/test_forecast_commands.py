@@ -1,0 +1,121 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import curvecast as cc
+from curvecast.semimetrics import PCA
+
+
+@pytest.mark.parametrize(
+    ("options", "forecaster"),
+    [
+        ("", lambda: cc.AutoForecaster()),
+        ("--model kernel --period 6", lambda: cc.KernelForecaster(6)),
+        (
+            "--transform yeo-johnson --lambda 0.5,2 --difference 1 --calibration-origins 3 --loss relative --shift 50",
+            lambda: cc.KernelForecaster(
+                None,
+                cc.KernelRegressor(loss="relative", shift=50),
+                "yeo-johnson",
+                1,
+                lmbda=[0.5, 2],
+                n_origins=3,
+            ),
+        ),
+        (
+            "--semimetric pca:2 --rank 1 --difference seasonal",
+            lambda: cc.KernelForecaster(None, cc.LocalLinearRegressor(PCA(2), rank=1), difference="seasonal"),
+        ),
+    ],
+)
+def test_options_give_the_library_s_forecast(run, options, forecaster):
+    table = run(f"forecast sea.csv --horizon 3 --level 70 {options}").table
+    expected = forecaster().fit(cc.read_series("sea.csv")).predict(3, level=70)
+    assert list(table) == ["ds", "forecast", "lo-70", "hi-70"]
+    assert table["ds"].tolist() == ["2011-01-01", "2011-02-01", "2011-03-01"]
+    assert table.iloc[:, 1:].to_numpy() == pytest.approx(expected.iloc[:, 1:].to_numpy(), rel=1e-10)
+
+
+def test_the_explanation_is_told_and_written(run):
+    outcome = run("forecast sea.csv --horizon 12 --explain why.csv --top 2 --json -o out.json")
+    why = pd.read_csv("why.csv")
+    assert outcome.out == ""
+    assert len(why) == 2
+    assert f"{why['ds'][0]} ({why['weight'][0]:.0%})" in outcome.err
+    assert "monthly, period 12" in outcome.err
+    assert '"ds": "2011-01-01T00:00:00"' in Path("out.json").read_text()
+
+
+def test_covariates_come_from_the_rows_after_the_last_value(run, refusal):
+    heat = np.random.default_rng(0).normal(size=305)
+    heat[-5:] = [2, -2, 2, -2, 2]
+    load = np.where(np.arange(305) < 300, 100 + 10 * heat, np.nan)
+    pd.DataFrame({"day": pd.date_range("2020", periods=305), "load": load, "Heat": heat}).to_csv(
+        "load.csv", index=False
+    )
+    forecast = run("forecast load.csv --horizon 5 --covariates heat").table["forecast"]
+    assert (np.sign(forecast - 100) == [1, -1, 1, -1, 1]).all()
+    assert "Heat" in refusal("forecast load.csv --horizon 9 --covariates heat")
+
+
+def test_a_bad_series_of_a_panel_is_reported_once(run):
+    sea = pd.read_csv("sea.csv")
+    clash = pd.concat([sea, sea[:1].assign(temperature=0)])
+    pd.concat([sea.assign(id="=good"), clash.assign(id="bad")]).to_csv("panel.csv", index=False)
+    outcome = run("forecast panel.csv --horizon 2 --model kernel --report page.html")
+    assert outcome.table["unique_id"].tolist() == ["'=good"] * 2
+    assert outcome.err.count("Series bad was skipped") == 1
+    assert "Series bad was skipped" in Path("page.html").read_text()
+    assert list(run("backtest panel.csv --horizon 2 --model kernel --json").json["skipped"]) == ["bad"]
+
+
+def test_a_short_column_is_forecast_and_its_page_says_why_it_has_no_backtest(run):
+    outcome = run("forecast - --horizon 4 --period 2 --report page.html", stdin="1\n5\n1\n5\n1\n5\n")
+    assert outcome.table["forecast"].to_numpy() == pytest.approx([1, 5, 1, 5], abs=0.2)
+    assert "The report has no backtest." in Path("page.html").read_text()
+
+
+def test_backtest_gives_the_library_s_scores(run):
+    expected = cc.backtest(cc.KernelForecaster(), cc.read_series("sea.csv"), 6, 2, step=3)
+    line = "backtest sea.csv --horizon 6 --origins 2 --step 3 --model kernel"
+    result = run(f"{line} --json").json
+    assert [row["MASE"] for row in result["summary"]] == pytest.approx(expected.summary["MASE"].tolist())
+    assert result["summary"][1]["coverage-80"] is None
+    assert len(result["by_step"]) == 12
+    lines = run(f"{line} -o scored.csv --report page.html").out.splitlines()
+    assert lines[0].startswith("12 forecasts from 2 origins")
+    assert float(lines[2].split()[1]) == pytest.approx(expected.summary["MASE"].iloc[0], rel=0.01)
+    assert pd.read_csv("scored.csv")["y"].tolist() == expected.forecasts["y"].tolist()
+    assert "Error by step ahead" in Path("page.html").read_text()
+
+
+def test_the_scheduler_reaches_the_forecaster(run, monkeypatch):
+    from curvecast.forecasting import parallel
+
+    def refuse(address):
+        raise cc.CurvecastError(f"Asked for {address}.")
+
+    monkeypatch.setattr(parallel, "_connect", refuse)
+    assert "Asked for somewhere" in run("forecast sea.csv --horizon 2 --scheduler somewhere", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--horizon 0", "horizon must be"),
+        ("--horizon 2 --value temprature", "Did you mean 'temperature'?"),
+        ("--horizon 2 --level 0.8", "percentage"),
+        ("--horizon 2 --model auto --transform box-cox", "does not take --transform"),
+        ("--horizon 2 --model kernel --covariates heat", "does not take --covariates"),
+        ("--horizon 2 --lambda 0", "no effect without --transform"),
+        ("--horizon 2 --difference twice", "difference must be"),
+        ("--horizon 2 --kernel box", "must be one of"),
+        ("--horizon 2 --semimetric precomputed", "no precomputed distances"),
+        ("--horizon 2 --scheduler somewhere --n-jobs 2", "leave out --n-jobs"),
+    ],
+)
+@pytest.mark.parametrize("command", ["forecast", "backtest"])
+def test_refusals(refusal, command, options, message):
+    assert message in refusal(f"{command} sea.csv {options}")
