@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.fits import FEWEST_FOR_LINEAR, Shrinkage, local_linear, local_means
+from curvecast.fits import FEWEST_FOR_LINEAR, Shrinkage, local_linear
+from curvecast.fits.mean import mean_columns, means_of_columns
 from curvecast.neighbors import EuclideanSpace, Exclusion, Neighborhoods, Sizes, search
 
 from .cycles import Cycles, shortest_window
@@ -149,11 +150,11 @@ def _fit(
     sizes, choice = Sizes(n_neighbors=values), choice.reshape(counts.shape)
     space, equal = EuclideanSpace(points), np.ones(len(points))
     shrinkage = Shrinkage(np.full(len(view.ridges), np.inf), np.array(view.ridges))
-    shown = int(counts[:, 0].max())
+    columns, shown = mean_columns(equal, responses), int(counts[:, 0].max())
 
     def fit_tile(found: Neighborhoods) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         narrow = sizes.windows(found, choice[found.rows, :-1])
-        fits = [local_means(narrow, equal, responses)]
+        fits = [means_of_columns(narrow, columns, responses.shape[1])]
         if view.ridges:
             wide = sizes.windows(found, choice[found.rows, -1:])
             fits.append(local_linear(wide, space, queries[found.rows], equal, responses, shrinkage)[:, 0])

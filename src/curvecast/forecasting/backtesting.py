@@ -130,7 +130,7 @@ def _forecast_from(
                 "ds": stamps,
                 "step": ahead,
                 "y": whole[one.name].values[len(one) - 1 + ahead],
-                **{name: values[ahead - 1] for name, values in result.columns(one, levels).items()},
+                **result.columns(one, levels, ahead),
                 "naive": one.seasonal_naive(horizon)[ahead - 1],
                 "scale": np.full(len(ahead), _mase_scale(one)),
             }

@@ -65,13 +65,12 @@ class Forecaster(BaseEstimator):
         horizon = check_horizon(horizon, len(panel.series))
         series = panel.series if future is None else with_future(panel, future, self.timezone, horizon)
         following = {one.name: one.following(horizon) for one in series}
-        reach = max(int(ahead.max()) for _, ahead in following.values())
+        reach = max(int(ahead.max(initial=1)) for _, ahead in following.values())
         found, notes, skipped = self._run(series, following, reach, levels, whole_number("top", top, least=0))
         parts = []
         for one, result in found:
             stamps, ahead = following[one.name]
-            columns = {name: values[ahead - 1] for name, values in result.columns(one, levels).items()}
-            parts.append((one.name, {"ds": stamps, **columns}))
+            parts.append((one.name, {"ds": stamps, **result.columns(one, levels, ahead)}))
         return Forecast(long_frame(panel, parts), self._explanation(found), notes, skipped)
 
     def history(self) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from curvecast._state import saveable
+from curvecast.errors import CurvecastError
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -91,15 +92,19 @@ class Calendar:
     def following(self, position: int, stamp: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The `count` stamps after the given one, and how many positions ahead each is.
 
-        Where the clock changes, a position is skipped or comes twice.
+        Where the clock changes, a position is skipped or comes twice; it may then be 0 or less ahead.
         """
+        if self.unit != "count" and 1970 + stamp / (DAYS_A_YEAR * DAY) + count / self.steps_a_year > 9999:
+            raise CurvecastError(
+                f"{count:,} steps ({self.frequency}) would pass the year 9999. Shorten the horizon."
+            )
         if not self._feels_clock_changes:
             ahead = np.arange(1, count + 1)
             return self.stamps(position + ahead), ahead
         last = self.stamps(position + count + np.arange(2 * HOUR // self.step + 1)).max()
         instants = np.arange(stamp + self.step, last + 1, self.step)
         positions, on_grid = self.locate(instants)
-        return instants[on_grid][:count], np.maximum(positions[on_grid][:count] - position, 1)
+        return instants[on_grid][:count], positions[on_grid][:count] - position
 
     @property
     def _feels_clock_changes(self) -> bool:

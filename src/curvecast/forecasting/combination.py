@@ -37,13 +37,14 @@ class Record(NamedTuple):
         bands = np.vstack([steps >= 0, np.searchsorted(starts, steps, "right") - 1 == np.c_[: len(starts)]])
         bands = bands / bands.sum(axis=1, keepdims=True)
         errors = bands @ np.fmax(np.abs(forecasts - actual), 0).swapaxes(1, 2)
-        evidence = present * (bands @ scored.T)
+        coverage = bands @ scored.T
+        evidence = present * coverage / np.maximum(coverage.max(axis=1, keepdims=True), _NEGLIGIBLE)
         middle = np.maximum(present.sum(axis=0, keepdims=True) - 1, 0) // 2
         usual = np.take_along_axis(np.sort(np.where(present, errors, np.inf), axis=0), middle, axis=0)
         others = 1 - np.eye(len(actual))
         floor = _NEGLIGIBLE * (np.abs(actual[scored]).max(initial=0.0) or 1.0)
         ratios = (errors @ others + floor) / (np.where(present, usual, 0.0) @ others + floor)
-        return cls(np.log(ratios).clip(-3, 3), evidence @ others)
+        return cls(np.log(ratios).clip(-8, 3), evidence @ others)
 
     @property
     def tally(self) -> np.ndarray:

@@ -95,7 +95,7 @@ def with_future(panel: Panel, future: Any, timezone: str | None, horizon: int) -
     for one in panel.series:
         rows = rows_by_series.get(one.name, shared)
         if rows is not None:
-            reach = int(one.following(horizon)[1].max())
+            reach = int(one.following(horizon)[1].max(initial=1))
             one = _extended(one, table.stamps[rows], {name: encoded[name][rows] for name in names}, reach)
         series.append(one)
     return series

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from curvecast.errors import CurvecastError, CurvecastWarning
+from curvecast.regression import KernelRegressor
 from curvecast.regression.neighborhood import NeighborhoodRegressor
 
 from .intervals import Rehearsal, half_widths
@@ -20,6 +21,7 @@ from .transforms import Transform
 FEWEST_PAIRS = 4
 MOST_CYCLES_AHEAD = 24
 _POINTS_WITHOUT_A_SEASON = 4
+_PAIRS_FOR_A_GAP = 10
 _CLEAR_GAIN = 0.05
 
 
@@ -72,10 +74,12 @@ class CurveRegression:
         scores = losses.mean(axis=1)
         best = np.lexsort((np.abs(candidates - 1), scores, ~eligible))[0]
         for plain in np.flatnonzero((candidates == 1) & np.isfinite(scores)):
-            gains = losses[plain] - losses[best]
+            rounding = (1e-9 * np.abs(series.filled).max()) ** 2 or 1.0
+            gains = np.log((losses[plain] + rounding) / (losses[best] + rounding))
             noise = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else 0.0
-            rounding = (1e-9 * np.abs(series.filled).max()) ** 2
-            if gains.mean() <= max(_CLEAR_GAIN * scores[plain], 2 * noise, rounding):
+            if scores[best] >= (1 - _CLEAR_GAIN) * scores[plain] or gains.mean() <= max(
+                2 * noise, _CLEAR_GAIN
+            ):
                 best = plain
         return float(candidates[best]), scores
 
@@ -125,6 +129,13 @@ class CurveRegression:
         seen = ~np.isnan(series.ahead_of(ends + season.lags(cycle - 1), season.period))
         return ends[seen.mean(axis=1) >= 0.5]
 
+    def _model(self, n_pairs: int) -> Any:
+        if self.regressor is None:  # the curves next in time are too alike to judge a bandwidth by
+            return KernelRegressor(gap=int(n_pairs >= _PAIRS_FOR_A_GAP), group_duplicates=False)
+        model = clone(self.regressor)
+        # Identical curves are a pattern that repeats, not replicate scans that must be held out together.
+        return model.set_params(group_duplicates=False) if "group_duplicates" in model.get_params() else model
+
     def _regress(self, series: GriddedSeries, horizon: int, top: int) -> tuple[np.ndarray, list]:
         """One fit for each cycle ahead, so that a longer horizon leaves the nearer forecasts as they were."""
         season, lag = series.season, self.transform.lag
@@ -139,7 +150,7 @@ class CurveRegression:
                 break
             responses = values[ends[:, None] + ahead]
             try:
-                model = clone(self.regressor).fit(
+                model = self._model(len(ends)).fit(
                     values[ends[:, None] + behind], responses.squeeze(1) if len(ahead) == 1 else responses
                 )
             except CurvecastError:

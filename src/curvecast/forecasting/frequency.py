@@ -52,7 +52,7 @@ def infer_calendar(stamps: np.ndarray, *, timed: bool, zone: str | None) -> Cale
     # Readings every six hours of UTC, say, drift on the local clock, and so stay on their own.
     universal = _on_clock(stamps, None)
     fits_local, fits_universal = (calendar.locate(stamps)[1].sum() for calendar in (local, universal))
-    if fits_local == fits_universal and local.step > HOUR and local.unit == "time":
+    if fits_local == fits_universal and local.step > HOUR and local.unit == universal.unit == "time":
         from_midnight = universal.slots[0] % min(universal.step, DAY) == 0
         return universal if from_midnight else local
     return local if fits_local >= fits_universal else universal

@@ -10,7 +10,6 @@ import numpy as np
 
 from curvecast._state import saveable
 from curvecast.errors import CurvecastError
-from curvecast.regression import KernelRegressor
 
 from .base import Forecaster, Outcome, whole_number
 from .curve_regression import CurveRegression
@@ -33,7 +32,7 @@ class KernelForecaster(Forecaster):
     period
         Steps in a cycle. By default it follows from the timestamps, or for numbered steps from the values.
     regressor
-        Any curvecast regressor, with any semi-metric. By default `KernelRegressor()`.
+        Any curvecast regressor, with any semi-metric. By default a `KernelRegressor`.
     transform : None, "box-cox" or "yeo-johnson"
         Box-Cox is applied before the difference, and Yeo-Johnson after it.
     difference : None, a lag, or "seasonal"
@@ -125,8 +124,7 @@ class KernelForecaster(Forecaster):
     def _method(self, series: GriddedSeries) -> CurveRegression:
         lag = series.season.period if self.difference == "seasonal" else int(self.difference or 0)
         transform = Transform(self.transform, self.exponents_.get(series.name, 1.0), lag)
-        regressor = KernelRegressor() if self.regressor is None else self.regressor
-        return CurveRegression(regressor, transform, self.n_origins)
+        return CurveRegression(self.regressor, transform, self.n_origins)
 
     def _fit_panel(self, panel: Panel) -> None:
         super()._fit_panel(panel)

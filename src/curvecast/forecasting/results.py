@@ -16,10 +16,12 @@ class SeriesForecast:
     notes: list[str] = field(default_factory=list)
     analogues: list[tuple[Hashable, int, float]] = field(default_factory=list)  # series, step, weight
 
-    def columns(self, series: GriddedSeries, levels: np.ndarray) -> dict[str, np.ndarray]:
-        point = np.maximum(self.point, series.lowest)
+    def columns(self, series: GriddedSeries, levels: np.ndarray, ahead: np.ndarray) -> dict[str, np.ndarray]:
+        """At so many positions ahead. An hour that the clock repeats is expected to repeat its values."""
+        path = np.concatenate([series.filled, np.maximum(self.point, series.lowest)])
+        point = path[np.maximum(len(series) - 1 + ahead, 0)]
         columns = {"forecast": point}
-        for level, width in zip(levels, self.half_widths, strict=True):
+        for level, width in zip(levels, self.half_widths[:, np.maximum(ahead - 1, 0)], strict=True):
             columns[f"lo-{level_name(level)}"] = np.maximum(point - width, series.lowest)
             columns[f"hi-{level_name(level)}"] = point + width
         return columns
