@@ -4,6 +4,8 @@ from .errors import CurvecastWarning as CurvecastWarning
 from .forecasting import AutoForecaster as AutoForecaster
 from .forecasting import KernelForecaster as KernelForecaster
 from .forecasting import backtest as backtest
+from .io.curves import curve_columns as curve_columns
+from .io.curves import numeric_column as numeric_column
 from .io.curves import read_curves as read_curves
 from .io.models import load as load
 from .io.models import save as save

@@ -102,12 +102,15 @@ def test_a_bad_cell_in_a_turned_table_has_its_place_in_the_file(saved):
         read_curves(saved(lines(["nm", "a", "b"], ["fat", 4, "<1"], *zip(GRID, A, B, strict=True))))
 
 
-def test_long_form_needs_every_point_once(saved):
+def test_long_form_has_each_point_at_most_once(saved):
     rows = [(name, x, y) for name, curve in (("a", A), ("b", B)) for x, y in zip(GRID, curve, strict=True)]
     assert_curves(read_curves(saved(lines(["id", "x", "value"], *rows))))
     assert_curves(read_curves(saved(lines("pqr", *rows)), layout="long"))
-    with pytest.raises(CurvecastError, match="sample 'b' has no value at 1006"):
-        read_curves(saved(lines(["id", "wavelength", "value"], *rows[:-1])))
+    holed = read_curves(saved(lines(["id", "wavelength", "value"], *rows[:-1])))
+    assert list(holed.isna().loc["b"]) == [False] * (len(GRID) - 1) + [True]
+    assert "1 point missing" in holed.attrs["summary"]
+    with pytest.raises(CurvecastError, match="sample 'b' has no value at"):
+        read_curves(saved(lines(["id", "wavelength", "value"], *rows[: len(GRID) + 1])))
     with pytest.raises(CurvecastError, match="row 12, column 'x'"):
         read_curves(saved(lines(["id", "x", "value"], *rows, rows[0])))
 

@@ -119,7 +119,6 @@ def test_workbook_sheets_and_errors(tmp_path):
         (b"PAR1 cut short", "Parquet"),
         ("Title\n\n" + CLEAN.replace("0.66", "<0.1"), r"row 5, column '852.5': '<0.1' is not a number"),
         (CLEAN.replace("\nNA", "\n\nNA").replace("0.61", "inf"), "row 5, column '852.5': 'inf'"),
-        (CLEAN.replace("0.66", ""), "row 3, column '852.5': the value is missing"),
         (CLEAN.replace("0.66", '"0,66"'), "row 3, column '852.5'.*one decimal mark"),
         (CLEAN.replace("0.66", '"2,618"'), "row 3, column '852.5'.*decimals or thousands"),
         (CLEAN.replace("0.66", "0,66"), "row 3: 6 cells where the table has 5"),

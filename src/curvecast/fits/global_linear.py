@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
 from .._state import saveable
@@ -49,9 +48,7 @@ class Spectrum:
         roots = np.sqrt(self.shares)[:, None]
         self.is_euclidean = True
         if is_gram:
-            eigenvalues, vectors = eigh(
-                weighted_gram(features, self.shares).T, driver="evd", overwrite_a=True, check_finite=False
-            )
+            eigenvalues, vectors = np.linalg.eigh(weighted_gram(features, self.shares))
             self.is_euclidean = eigenvalues[0] >= -1e-9 * eigenvalues[-1]
             kept = np.flatnonzero(eigenvalues > max(EIGENVALUE_FLOOR * eigenvalues[-1], 0))[::-1]
             self.eigenvalues, self.vectors = eigenvalues[kept], vectors[:, kept]

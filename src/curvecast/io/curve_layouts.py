@@ -19,7 +19,6 @@ _AXIS_NAME = (
 )
 _LONG_AXIS_NAME = _AXIS_NAME + "|x|channel|band|frequency"
 _VALUE_NAME = r"value|y|abs(orbance)?|reflectance|transmittance|%[tr]|intensity|signal|counts?"
-WHOLE_CURVE = "a curve needs a value at every point"
 
 
 @dataclass
@@ -103,7 +102,7 @@ def from_rows(table: Table, id_column: str | None, curve: str | None) -> Curves:
     else:
         if inside := [table.names[at] for at in others if points[0] < at < points[-1]]:
             table.caution(f"{quoted(inside)} stands among the curve's columns but is not part of the curve")
-        curves = Curves(ids, axis.grid, table.numbers(points, WHOLE_CURVE), "one a row", axis.unit)
+        curves = Curves(ids, axis.grid, table.numbers(points), "one a row", axis.unit)
         if axis.prefix:
             table.notes.append(f"curve from {table.names[points[0]]!r} to {table.names[points[-1]]!r}")
     curves.add_columns(table, others)
@@ -157,7 +156,7 @@ def from_columns(table: Table, curve: str | None) -> Curves:
     names = [table.names[at] for at in samples]
     if len(samples) == 1 and is_named(table.header[samples[0]], f"|{_VALUE_NAME}"):
         names = [file_id(Path(table.source))]
-    values = (table.take(np.array(axis.positions)) if len(beside) else table).numbers(samples, WHOLE_CURVE)
+    values = (table.take(np.array(axis.positions)) if len(beside) else table).numbers(samples)
     curves = Curves(
         pd.Index(names, dtype="str", name="sample"), axis.grid, values.T, "one a column", axis.unit
     )
@@ -185,14 +184,14 @@ def from_long(table: Table, id_column: str | None) -> Curves:
     points, grid = pd.factorize(table.numbers([scale], "each value needs its wavelength")[:, 0])
     repeated = pd.Index(rows * len(grid) + points).duplicated()
     table.refuse(repeated, scale, "a new wavelength for its sample", "Give each replicate its own id")
-    if len(table) < len(ids) * len(grid):
-        short = int(np.bincount(rows).argmin())
+    short = int(np.bincount(rows).argmin())
+    if 2 * np.count_nonzero(rows == short) < len(grid):  # a few absent rows are gaps; this is another grid
         lacking = listing(f"{x:g}" for x in np.setdiff1d(grid, grid[points[rows == short]]))
         raise CurvecastError(
             f"{table.source}: sample {ids[short]!r} has no value at {lacking}. Put all curves on one grid."
         )
-    values = np.empty((len(ids), len(grid)))
-    values[rows, points] = table.numbers([value], WHOLE_CURVE)[:, 0]
+    values = np.full((len(ids), len(grid)), np.nan)
+    values[rows, points] = table.numbers([value])[:, 0]
     layout = f"long form, {table.names[value]!r} by {table.names[scale]!r}"
     curves = Curves(pd.Index(ids, dtype="str", name=table.names[sample]), grid, values, layout)
     others = table.others([sample, scale, value])

@@ -119,6 +119,8 @@ def _as_frame(curves: Curves, source: str, notes: list[str]) -> pd.DataFrame:
         parts = [f"{counted(len(frame), 'curve')} of {extent}, {curves.layout}"]
     else:
         parts = [f"{counted(len(frame), 'sample')} without a curve"]
+    if gaps := int(np.isnan(values).sum()):
+        parts.append(f"{counted(gaps, 'point')} missing")
     if not isinstance(curves.ids, pd.RangeIndex):
         repeats = int(curves.ids.duplicated().sum())
         parts.append(f"ids {curves.ids.name!r}" + (f" ({repeats:,} repeated)" if repeats else ""))

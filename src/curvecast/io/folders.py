@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.curve_layouts import WHOLE_CURVE, Curves, file_id
+from curvecast.io.curve_layouts import Curves, file_id
 from curvecast.io.jcamp_dx import Spectrum, is_jcamp, read_jcamp
 from curvecast.io.names import counted, option, quoted
 from curvecast.io.sources import read_bytes
@@ -48,7 +48,7 @@ def _two_columns(table: Table, name: str) -> Spectrum:
             f"{table.source} is not two columns of wavelength and value. Move it out of the folder, "
             f"or name it with {option('references')} if it holds the reference values."
         )
-    grid, values = table.numbers([0, 1], WHOLE_CURVE).T
+    grid, values = table.numbers([0], "each value needs its wavelength")[:, 0], table.numbers([1])[:, 0]
     return Spectrum(name, table.source, grid, values)
 
 

@@ -18,9 +18,11 @@ from ..fits.censoring import censoring_weights
 from ..neighbors import Neighborhoods, Reach, Space, search
 from ..selection import Holdout
 from ..semimetrics import Precomputed, Semimetric, as_semimetric
+from ..semimetrics.grids import Columns
 from .inputs import Rows, Schema
+from .novelty import novelty
 from .training import Training, as_flags, as_group_codes, as_responses, as_weights, response_names
-from .trust import Calibration, NoveltyScale, error_summary
+from .trust import Calibration, error_summary
 
 _ODD_RESPONSE = 5.0  # times the median ratio of error to expected error: 3.4 standard deviations if normal
 
@@ -154,6 +156,13 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self._fit(X)
         build_derived(self)  # now, because scikit-learn expects predict to leave a model unchanged
 
+    def _fit_as_member(self, X: np.ndarray, training: Training) -> Self:
+        """Fit one response on arrays that another regressor has checked, as a member of it."""
+        self.schema_ = Schema(Columns.of(np.zeros(X.shape[1], bool)), {}, [], False)
+        self.is_flat_, self.response_names_, self.training_ = True, ["y"], training
+        self._fit(X)
+        return self
+
     def _part(self, name: str) -> Self:
         """An unfitted copy for one response, that reads X as this model does."""
         part = clone(self)
@@ -224,14 +233,14 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """For each row: is the curve `unusual` (its `novelty` is over 1, as for about 1% of ordinary curves),
         was its neighbourhood `widened`, and how many of its points were `interpolated`."""
         rows = self._rows(X, grid)
-        novelty = self._novelty(rows)
-        columns = {"unusual": novelty > 1, "novelty": novelty, "widened": self._predict_rows(rows)[1]}
+        scores = self._novelty(rows)
+        columns = {"unusual": scores > 1, "novelty": scores, "widened": self._predict_rows(rows)[1]}
         return pd.DataFrame(columns | {"interpolated": rows.gaps}, index=rows.index)
 
     def _novelty(self, rows: Rows) -> np.ndarray:
         # The part with the most rows knows best what curves look like, and asking one keeps false alarms at 1%.
         part = max(self._parts, key=lambda each: len(each.training_))
-        return NoveltyScale.of(part._training_strangeness())(part._strangeness(rows))
+        return novelty(part._strangeness(rows), part._training_strangeness())
 
     def _training_strangeness(self) -> np.ndarray:
         return self._calibration.isolation[:, None]
@@ -277,14 +286,17 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
                 "position": training.positions,
                 "measured": training.responses[:, column],
                 "predicted": predicted,
-                "odd_curve": NoveltyScale.of(strangeness)(strangeness) > 1,
+                "odd_curve": novelty(strangeness, strangeness) > 1,
                 "odd_response": is_real & (ratios > _ODD_RESPONSE * np.median(ratios)),
             }
             if level is not None:
                 half_widths = calibration.factor(level, training)[column] * calibration.expected[:, column]
                 table |= {"lo": predicted - half_widths, "hi": predicted + half_widths}
-            tables.append(pd.DataFrame(table))
+            tables.append(pd.DataFrame(table | part._held_out_extras()))
         return pd.concat(tables, ignore_index=True)
+
+    def _held_out_extras(self) -> dict[str, np.ndarray]:
+        return {}
 
     def suspects(self) -> pd.DataFrame:
         """The rows of `held_out` that deserve a second look. The model keeps them all."""

@@ -10,17 +10,20 @@ from .._state import saveable
 from ..errors import CurvecastError
 from ..fits.distribution import evaluate, invert, local_sample, modes
 from ..neighbors import Sizes, Windows
-from ..selection import best_candidates
+from ..selection import best_candidates, clearly_better
 from .base import Validation
 from .neighborhood import Ladder, NeighborhoodRegressor, Scene, gathered
 
 Statistic = Callable[[np.ndarray, np.ndarray, float], np.ndarray]  # of shares, values and smoothing
 
-_AUTO_SMOOTHING = np.geomspace(0.02, 2.5, 9)  # in standard deviations of the response
+_AUTO_SMOOTHING = np.geomspace(0.02, 2.5, 13)  # in standard deviations of the response
 _SCORED_LEVELS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 _EXACT, _ROUGH = 50, 16  # halvings of the bracket, for a prediction and for a score
 # The kernel has bounded support, so one stray response would have an infinite loss without this floor.
 _BACKGROUND = 0.005
+# A peak is found by the density's slope, which needs more smoothing than the density itself: for the mode,
+# g is the widest that costs no more than this much log-likelihood a row.
+_MODE_SLACK = 0.02
 
 
 @saveable
@@ -120,7 +123,9 @@ class DistributionRegressor(NeighborhoodRegressor):
 
         def score(sizes: Sizes) -> tuple[np.ndarray, np.ndarray]:
             surprises = self._mean_loss(scenes, sizes, np.tile(smoothings, (len(sizes), 1, 1)), _surprise)
-            chosen = smoothings[best_candidates(surprises.swapaxes(0, 1)), each]
+            slack = _MODE_SLACK if self.statistic == "mode" else 0.0
+            levelled = np.maximum(surprises, surprises.min(axis=1, keepdims=True) + slack)
+            chosen = smoothings[best_candidates(levelled.swapaxes(0, 1)), each]
             pinball = self._mean_loss(scenes, sizes, chosen[:, None], _pinball)[:, 0]
             details = np.stack([chosen, pinball, surprises.min(axis=1)])
             return (pinball if self.statistic == "median" else np.exp(details[2]))[:, None], details
@@ -128,6 +133,9 @@ class DistributionRegressor(NeighborhoodRegressor):
         sizes, _, (chosen, pinball, surprise) = self._climb(score)
         scores = pinball if self.statistic == "median" else surprise
         best = best_candidates(scores)
+        is_automatic = self.statistic == "median" and self.bandwidth is None and self._given_sizes() is None
+        if is_automatic and sizes[-1] == len(self.training_):
+            best = np.where(self._beats_whole_sample(scenes, sizes, chosen, best), best, len(sizes) - 1)
         self._choose(sizes[best], chosen[best, each])
         held_out = self._held_out_sweep(
             scenes, self._distinct_sizes()[0], lambda _, windows, rows: self._apply(windows, self._statistic)
@@ -135,8 +143,26 @@ class DistributionRegressor(NeighborhoodRegressor):
         table = {self._size_name: sizes, "response_bandwidth": chosen, "score": scores}
         return Validation(table | {"pinball": pinball, "negative_log_likelihood": surprise}, held_out)
 
+    def _beats_whole_sample(
+        self, scenes: list, sizes: np.ndarray, smoothings: np.ndarray, best: np.ndarray
+    ) -> list[bool]:
+        """Quantile losses are rough in k, so in a small sample some k wins by luck even on pure noise."""
+        losses, training = (
+            self._losses(scenes, self._sizes(sizes), smoothings[:, None], _pinball)[:, :, 0],
+            self.training_,
+        )
+        return [
+            clearly_better(losses[:, size, column], losses[:, -1, column], training.weights, training.holdout)
+            for column, size in enumerate(best)
+        ]
+
     def _mean_loss(self, scenes: list, sizes: Sizes, smoothings: np.ndarray, loss: Callable) -> np.ndarray:
-        """The leave-one-out mean of a loss, for `smoothings` given as (sizes, candidates, responses)."""
+        return np.average(
+            self._losses(scenes, sizes, smoothings, loss), axis=0, weights=self.training_.weights
+        )
+
+    def _losses(self, scenes: list, sizes: Sizes, smoothings: np.ndarray, loss: Callable) -> np.ndarray:
+        """Each row's leave-one-out loss, for `smoothings` given as (sizes, candidates, responses)."""
         responses, weights, spreads = self.training_.responses, self.training_.weights, self._spreads()
 
         def losses(_: Scene, windows: Windows, rows: np.ndarray) -> np.ndarray:
@@ -149,7 +175,7 @@ class DistributionRegressor(NeighborhoodRegressor):
                         result[:, size, place, column] = loss(shares, values, smoothing, measured, spread)
             return result
 
-        return np.average(self._held_out_sweep(scenes, sizes, losses), axis=0, weights=weights)
+        return self._held_out_sweep(scenes, sizes, losses)
 
     def _statistic(self, shares: np.ndarray, values: np.ndarray, smoothing: float) -> np.ndarray:
         if self.statistic == "mode":

@@ -154,7 +154,9 @@ class NeighborhoodRegressor(CurveRegressor):
         """`fit(scene, windows, training rows)` for every training row, in their order."""
 
         def sweep(rows: np.ndarray, scene: Scene) -> list[np.ndarray]:
-            return scene.sweep(sizes, lambda _, windows: fit(scene, windows, rows[windows.neighborhoods.rows]))
+            return scene.sweep(
+                sizes, lambda _, windows: fit(scene, windows, rows[windows.neighborhoods.rows])
+            )
 
         every = np.arange(len(self.training_))
         swept = np.concatenate([tile for held, scene in scenes for tile in sweep(every[held], scene)])

@@ -104,7 +104,11 @@ def as_group_codes(groups: Any, rows: Rows) -> np.ndarray | None:
 
 
 def _as_numbers(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.ndarray:
-    cells = np.ma.filled(given.astype(float), np.nan) if isinstance(given, np.ma.MaskedArray) else np.asarray(given)
+    cells = (
+        np.ma.filled(given.astype(float), np.nan)
+        if isinstance(given, np.ma.MaskedArray)
+        else np.asarray(given)
+    )
     _check_shape(name, cells, rows, most_axes)
     if cells.dtype.kind == "c":
         raise CurvecastError(f"Complex data not supported: {name} must hold real numbers.")

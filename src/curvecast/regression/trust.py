@@ -1,4 +1,4 @@
-"""How far to trust a prediction: conformal intervals, and how unusual its curve is."""
+"""How far to trust a prediction: conformal intervals, and summaries of held-out errors."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,6 @@ from ..neighbors import Exclusion, Neighborhoods, Sizes, Space, search
 from .training import Training
 
 _NEAREST = 3  # a curve's isolation is its mean distance to so many training curves
-_FALSE_ALARMS = 0.01
 
 
 def check_level(level: float) -> None:
@@ -85,40 +84,6 @@ def _surroundings(
     seen = np.concatenate(search(space, queries, sizes.reach, look, exclusion))
     overall = np.average(errors, axis=0, weights=training.weights)
     return np.maximum((seen[:, :-1] + overall) / 2, np.finfo(float).tiny), seen[:, -1]
-
-
-@saveable
-@dataclass
-class NoveltyScale:
-    """Puts several measures of strangeness on one scale, where about 1% of ordinary curves exceed 1."""
-
-    usual: np.ndarray
-    tails: np.ndarray
-    limit: float
-
-    @classmethod
-    def of(cls, held_out_measures: np.ndarray) -> "NoveltyScale":
-        """From the training rows' measures, as (rows, measures), each taken without the row's own group."""
-        usual = np.median(held_out_measures, axis=0)
-        usual = np.where(usual > 0, usual, np.maximum(held_out_measures.max(axis=0), 1e-150))
-        tails = np.maximum(np.quantile(_logs(held_out_measures, usual), 0.9, axis=0), 0.02)
-        scores = np.sort((_logs(held_out_measures, usual) / tails).max(axis=1))
-        # The conformal quantile; beyond the sample, an exponential tail through its upper quarter.
-        rank = (len(scores) + 1) * (1 - _FALSE_ALARMS)
-        upper = scores[len(scores) * 3 // 4 :]
-        decay = np.median(upper - upper[0]) / np.log(2)
-        limit = np.interp(rank - 1, np.arange(len(scores)), scores)
-        limit += decay * max(0.0, -np.log((len(scores) + 1) * _FALSE_ALARMS))
-        # Gross outliers among the training rows must not hide others of their kind.
-        fence = upper[0] + 3 * np.log(0.25 / _FALSE_ALARMS) * max(decay, 0.25)
-        return cls(usual, tails, max(min(float(limit), float(fence)), 1.0))
-
-    def __call__(self, measures: np.ndarray) -> np.ndarray:
-        return np.maximum((_logs(measures, self.usual) / self.tails).max(axis=1), 0) / self.limit
-
-
-def _logs(measures: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    return np.log(0.1 + 0.9 * measures / usual)
 
 
 def error_summary(measured: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> dict[str, float]:

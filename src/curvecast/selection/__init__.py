@@ -3,14 +3,17 @@
 from .bootstrap import wild_responses
 from .candidates import bandwidth_batches, neighbor_batches
 from .holdout import Holdout
-from .scores import best_candidates, nested_predictions, still_improving, weighted_scores
+from .scores import best_candidates, clearly_better, nested_predictions, still_improving, weighted_scores
+from .stacking import stacking_weights
 
 __all__ = [
     "Holdout",
     "bandwidth_batches",
     "best_candidates",
+    "clearly_better",
     "neighbor_batches",
     "nested_predictions",
+    "stacking_weights",
     "still_improving",
     "weighted_scores",
     "wild_responses",

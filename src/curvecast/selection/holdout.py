@@ -81,6 +81,8 @@ class Holdout:
 
     def sample_groups(self, most: int) -> np.ndarray:
         """The rows of evenly spread whole groups, about `most` rows in all."""
+        if len(self.groups) <= most:
+            return np.arange(len(self.groups))
         wanted = max(3, self.n_groups * most // len(self.groups))
         return np.flatnonzero(np.isin(self.groups, np.linspace(0, self.n_groups - 1, wanted).astype(int)))
 

@@ -43,3 +43,16 @@ def nested_predictions(
         chosen = best_candidates(np.delete(scores, fold, axis=0).sum(axis=0))
         nested[held] = predictions[:, chosen, np.arange(len(chosen))][held]
     return nested
+
+
+def clearly_better(
+    losses: np.ndarray, rival_losses: np.ndarray, weights: np.ndarray, holdout: Holdout
+) -> bool:
+    """Whether rows' held-out losses beat a rival's by more than luck explains.
+
+    That is by 1.645 standard errors over the groups; or by a quarter, since a gain that lies in a few
+    extreme rows has a large standard error however real it is.
+    """
+    gains = np.bincount(holdout.groups, weights * (rival_losses - losses))
+    error = gains.std(ddof=1) * len(gains) ** 0.5
+    return bool(gains.sum() > min(1.645 * error, 0.25 * abs(weights @ rival_losses)))

@@ -6,6 +6,7 @@ from .mixed import Combined, Gower
 from .names import NAMED, as_semimetric
 from .plain import Euclidean, Function, Manhattan, Precomputed
 from .projections import PCA, PLS
+from .saturated import Saturated
 from .scatter import ScatterCorrection
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Gower",
     "Manhattan",
     "Precomputed",
+    "Saturated",
     "ScatterCorrection",
     "Semimetric",
     "Shift",

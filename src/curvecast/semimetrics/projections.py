@@ -4,7 +4,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy.linalg import qr, svd
 
 from .._checks import check_count
 from .._state import saveable
@@ -17,19 +16,18 @@ from .names import as_semimetric
 SPREAD_FLOOR = 1e-10
 
 
-def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def principal_axes(centred: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The singular values above rounding noise, descending, and their directions, one a column."""
     if len(centred) > 2 * centred.shape[1]:
-        centred = qr(centred, mode="raw", check_finite=False)[1]
-    _, spreads, axes = svd(centred, full_matrices=False, check_finite=False)
-    kept = spreads > SPREAD_FLOOR * spreads[0]
+        centred = np.asarray(np.linalg.qr(centred, mode="r"))
+    _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
+    kept = np.flatnonzero(spreads > SPREAD_FLOOR * spreads[0])[:most]
     return spreads[kept], axes[kept].T
 
 
-class Projection(Semimetric):
-    """Euclidean distance after a linear map, learned in the coordinates of the semi-metric `base`."""
+class Derived(Semimetric):
+    """A semi-metric that works on the centred coordinates of another, its `base`."""
 
-    n_components: int
     base: Any
 
     @property
@@ -40,20 +38,38 @@ class Projection(Semimetric):
         return as_semimetric(self.base).curve_positions(columns)
 
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
-        check_count("n_components", self.n_components)
         self.base_ = as_semimetric(self.base).fit(X, y, self.columns_)
         if not self.base_.has_coordinates:
             raise CurvecastError(f"base must have coordinates, as 'l2' and Derivative do; got {self.base!r}.")
         points = self.base_.transform(X)
         self.mean_ = points.mean(axis=0)
-        matrix = self._directions(points - self.mean_, y)
-        self.matrix_ = matrix if matrix.size else np.zeros((points.shape[1], 1))  # all curves are the same
+        self._fit_centred(points - self.mean_, y)
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return self._map_centred(self.base_.transform(X) - self.mean_)
+
+    def _fit_centred(self, centred: np.ndarray, y: np.ndarray | None) -> None:
+        raise NotImplementedError
+
+    def _map_centred(self, centred: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+class Projection(Derived):
+    """Euclidean distance after a learned linear map."""
+
+    n_components: int
+
+    def _fit_centred(self, centred: np.ndarray, y: np.ndarray | None) -> None:
+        check_count("n_components", self.n_components)
+        matrix = self._directions(centred, y)
+        self.matrix_ = matrix if matrix.size else np.zeros((centred.shape[1], 1))  # all curves are the same
 
     def _directions(self, centred: np.ndarray, y: np.ndarray | None) -> np.ndarray:
         raise NotImplementedError
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return (self.base_.transform(X) - self.mean_) @ self.matrix_
+    def _map_centred(self, centred: np.ndarray) -> np.ndarray:
+        return centred @ self.matrix_
 
 
 @saveable
@@ -78,9 +94,9 @@ class PCA(Projection):
     def _directions(self, centred: np.ndarray, y: np.ndarray | None) -> np.ndarray:
         if not (isinstance(self.whiten, int | float | np.bool_) and 0 <= self.whiten <= 1):
             raise CurvecastError(f"whiten must be True, False or a power from 0 to 1; got {self.whiten!r}.")
-        spreads, axes = principal_axes(centred)
-        self.deviations_ = spreads[: self.n_components] / np.sqrt(max(len(centred) - 1, 1))
-        return axes[:, : self.n_components] / self.deviations_ ** float(self.whiten)
+        spreads, axes = principal_axes(centred, self.n_components)
+        self.deviations_ = spreads / np.sqrt(max(len(centred) - 1, 1))
+        return axes / self.deviations_ ** float(self.whiten)
 
 
 @saveable
@@ -101,19 +117,19 @@ class PLS(Projection):
     def _directions(self, centred: np.ndarray, y: np.ndarray | None) -> np.ndarray:
         if y is None:
             raise CurvecastError("The PLS semi-metric needs the responses: call fit(X, y).")
-        return pls_directions(centred, y, self.n_components)
+        axes = principal_axes(centred)[1]
+        return axes @ pls_rotations(centred @ axes, y, self.n_components) if axes.size else axes
 
 
-def pls_directions(centred: np.ndarray, y: np.ndarray, n_components: int) -> np.ndarray:
-    """The map from centred points to their PLS scores: as many as asked for, or as the data hold."""
+def pls_rotations(centred: np.ndarray, y: np.ndarray, n_components: int) -> np.ndarray:
+    """The map from centred points to their PLS scores: as many as asked for, or as the shape allows."""
     from sklearn.cross_decomposition import PLSRegression
 
-    spreads, axes = principal_axes(centred)
-    if not len(spreads) or not np.ptp(y, axis=0).any():
-        return axes[:, :n_components]
-    # On unit scales, because scikit-learn stops at absolute thresholds.
-    scores, y = centred @ (axes / spreads[0]), y / np.ptp(y, axis=0).max()
+    n_components = min(n_components, len(centred) - 1, centred.shape[1])
+    if not (centred.any() and np.ptp(y, axis=0).any()):
+        return np.eye(centred.shape[1], n_components)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "y residual is constant")
-        model = PLSRegression(min(n_components, len(spreads)), scale=False, tol=1e-12).fit(scores, y)
-    return axes @ model.x_rotations_
+        # On unit scales, because scikit-learn stops at absolute thresholds.
+        unit_points, unit_y = centred / np.abs(centred).max(), y / np.ptp(y, axis=0).max()
+        return PLSRegression(n_components, scale=False, tol=1e-12).fit(unit_points, unit_y).x_rotations_

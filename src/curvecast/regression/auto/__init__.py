@@ -1,0 +1,5 @@
+"""The automatic model."""
+
+from .regressor import AutoCurveRegressor
+
+__all__ = ["AutoCurveRegressor"]

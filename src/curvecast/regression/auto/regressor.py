@@ -1,0 +1,160 @@
+"""The regressor that tries a pool of models and averages the good ones."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ..._progress import report
+from ..._runtime import map_in_threads
+from ..._state import saveable
+from ...selection import clearly_better, stacking_weights
+from ...semimetrics import PCA
+from ..base import CurveRegressor, Validation
+from ..inputs import Rows
+from ..training import Training
+from ..trust import error_summary
+from .baseline import tuned_pls
+from .pool import Member, Recipe, recipes_for, views_for
+from .shapes import learn_shapes
+
+_MOST_FOR_WHOLE_POOL = 700
+_MOST_FOR_VIEWS = 3000
+_FINALISTS = {"linear": 4, "local linear": 4, "kernel ridge": 6}
+
+
+@saveable
+class AutoCurveRegressor(CurveRegressor):
+    """A regressor with nothing to choose.
+
+    It looks at the curves raw and differentiated, with and without scatter correction. On each view it tunes
+    linear, local linear and kernel ridge fits by leave-one-out, under plain and whitened distances, and it
+    averages those that predict held-out rows well. If they do not clearly beat the mean response, it
+    predicts the mean. Beyond 700 rows, a sample picks the members that are then fitted on all.
+
+    `summary()` gives the error to expect, with all these choices paid for, beside that of tuned PLS.
+
+    Parameters
+    ----------
+    group_duplicates, grid
+        As in `KernelRegressor`.
+
+    Attributes
+    ----------
+    cv_results_
+        Each member's `view`, `fit`, `setting`, held-out mean squared error (`score`) and `weight`.
+    """
+
+    def __init__(self, *, group_duplicates: bool = True, grid: Any = None):
+        self.group_duplicates = group_duplicates
+        self.grid = grid
+
+    def _fit(self, X: np.ndarray) -> None:
+        training = self.training_
+        training.require_holdout()
+        views, sample = views_for(X.shape[1]), X[training.holdout.sample(_MOST_FOR_VIEWS)]
+
+        def look(view: PCA) -> np.ndarray:
+            return view.fit(sample, grid=self.schema_.columns).transform(X)
+
+        scores = dict(zip(views, map_in_threads(look, list(views.values()), "Preparing views"), strict=True))
+        members = self._fit_pool(views, scores)
+        weights, held_out = self._combine(members)
+        self.members_ = [member for member, weight in zip(members, weights, strict=True) if weight]
+        self.weights_ = weights[weights > 0]
+        leading = self._shares("view").most_common(1)[0][0] if self.members_ else "raw"
+        self.views_ = {member.view: views[member.view] for member in self.members_}
+        self.semimetric_, self.points_ = views[leading], scores[leading]
+        table = {
+            name: np.array([getattr(member, name) for member in members])
+            for name in ("view", "fit", "setting")
+        }
+        squared_errors = np.average(_errors(members, training) ** 2, axis=0, weights=training.weights)
+        self._validation = Validation(table | {"score": squared_errors, "weight": weights}, held_out[:, None])
+        self.shapes_, self.shape_strangeness_ = learn_shapes(X, training.holdout)
+        self.pls_held_out_, self.pls_model_ = tuned_pls(scores, training)
+
+    def _fit_pool(self, views: dict[str, PCA], scores: dict[str, np.ndarray]) -> list[Member]:
+        training = self.training_
+        pool = [(name, recipe) for name in views for recipe in recipes_for(training.holdout.n_groups)]
+        rows = training.holdout.sample_groups(_MOST_FOR_WHOLE_POOL)
+        sample = training.take(rows)
+
+        def on_sample(entry: tuple[str, Recipe]) -> Member:
+            return Member.fitted(entry[0], views[entry[0]], scores[entry[0]][rows], entry[1], sample)
+
+        members = map_in_threads(on_sample, pool, "Trying models")
+        if len(rows) == len(training):
+            return members
+        errors = _errors(members, sample)
+        ranking = np.lexsort((sample.weights @ errors**2, -stacking_weights(errors, sample.weights)))
+        finalists = [
+            entry
+            for family, count in _FINALISTS.items()
+            for entry in [pool[place] for place in ranking if pool[place][1].family == family][:count]
+        ]
+        members = []
+        for name, recipe in finalists:  # one at a time, each on all cores, which bounds the memory
+            report("Fitting the best on all rows", len(members), len(finalists))
+            members.append(Member.fitted(name, views[name], scores[name], recipe, training))
+        return members
+
+    def _combine(self, members: list[Member]) -> tuple[np.ndarray, np.ndarray]:
+        """The members' weights, and held-out predictions by weights that were learned on the other folds."""
+        training, holdout = self.training_, self.training_.holdout
+        y, weights, errors = training.responses[:, 0], training.weights, _errors(members, training)
+        nested = np.empty(len(y))
+        for kept, held in holdout.folds(10):
+            nested[held] = errors[held] @ stacking_weights(errors[kept], weights[kept])
+        self.mean_ = float(np.average(y, weights=weights))
+        own_weight, own_pull = (
+            np.bincount(holdout.groups, each)[holdout.groups]
+            for each in (weights, weights * (y - self.mean_))
+        )
+        by_mean = self.mean_ - own_pull / (weights.sum() - own_weight)
+        if np.ptp(y) and clearly_better(nested**2, (by_mean - y) ** 2, weights, holdout):
+            return stacking_weights(errors, weights), y + nested
+        return np.zeros(len(members)), by_mean
+
+    def _predict(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = {name: view.transform(X) for name, view in self.views_.items()}
+        predictions = np.full(len(X), self.mean_)
+        for member, weight in zip(self.members_, self.weights_, strict=True):
+            predictions += weight * (member.predict(scores[member.view]) - self.mean_)
+        return predictions[:, None], np.zeros(len(X), bool)
+
+    def _training_strangeness(self) -> np.ndarray:
+        return np.hstack([super()._training_strangeness(), self.shape_strangeness_])
+
+    def _strangeness(self, rows: Rows) -> np.ndarray:
+        return np.hstack([super()._strangeness(rows), self.shapes_.strangeness(rows.values)])
+
+    def _shares(self, aspect: str) -> Counter[str]:
+        shares: Counter[str] = Counter()
+        for member, weight in zip(self.members_, self.weights_, strict=True):
+            shares[getattr(member, aspect).split(",")[0]] += weight
+        return shares
+
+    def _describe(self, response: int) -> str:
+        if not self.members_:
+            return "the mean response: no model of the curves clearly predicts held-out rows better"
+        fits, views = (
+            ", ".join(f"{name} {share:.0%}" for name, share in self._shares(aspect).most_common(3))
+            for aspect in ("fit", "view")
+        )
+        return f"an average of {len(self.members_)} models; main fits: {fits}; main views: {views}"
+
+    def _summary(self, response: int) -> dict[str, Any]:
+        pls = error_summary(self.training_.responses[:, 0], self.pls_held_out_, self.training_.weights)
+        return (
+            super()._summary(response)
+            | {f"pls_{name}": pls[name] for name in pls}
+            | {"pls_model": self.pls_model_}
+        )
+
+    def _held_out_extras(self) -> dict[str, np.ndarray]:
+        return {"pls": self.pls_held_out_}
+
+
+def _errors(members: list[Member], training: Training) -> np.ndarray:
+    return np.column_stack([member.held_out for member in members]) - training.responses

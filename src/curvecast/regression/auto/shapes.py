@@ -1,0 +1,63 @@
+"""How far a raw curve lies from the shapes of the training curves.
+
+The views smooth spikes away and forgive baselines, so distances in them would miss both.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..._runtime import map_in_threads
+from ..._state import saveable
+from ...selection import Holdout
+from ...semimetrics.projections import principal_axes
+
+_MOST_ROWS = 1000
+
+
+@saveable
+@dataclass
+class Shapes:
+    """The mean curve, and the principal directions with the spread along each."""
+
+    mean: np.ndarray
+    axes: np.ndarray
+    deviations: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, n_components: int) -> "Shapes":
+        mean = X.mean(axis=0)
+        spreads, axes = principal_axes(X - mean, n_components)
+        return cls(mean, axes, spreads / len(X) ** 0.5)
+
+    def strangeness(self, X: np.ndarray) -> np.ndarray:
+        """Five measures a row: how far its level is off; its Mahalanobis distance along the directions; and
+        of what they leave unexplained, the norm, the largest point, and the part that a sideways shift adds."""
+        residuals = X - self.mean
+        level, scores = np.abs(residuals.mean(axis=1)), residuals @ self.axes
+        residuals -= scores @ self.axes.T
+        slope = np.diff(self.mean, prepend=self.mean[0]) + np.diff(self.mean, append=self.mean[-1])
+        sideways = np.abs(residuals @ slope) / (np.linalg.norm(slope) or 1.0)
+        unexplained = np.column_stack(
+            [np.linalg.norm(residuals, axis=1), np.abs(residuals).max(axis=1), sideways]
+        )
+        rounding = 1e-7 * self.deviations.max(
+            initial=0
+        )  # all that is left of curves that the directions span
+        return np.column_stack(
+            [level + rounding, np.linalg.norm(scores / self.deviations, axis=1), unexplained + rounding]
+        )
+
+
+def learn_shapes(X: np.ndarray, holdout: Holdout) -> tuple[Shapes, np.ndarray]:
+    """The shapes of X, and each row's strangeness by shapes learned without its fold."""
+    n_components = max(1, min(20, holdout.n_groups // 5, X.shape[1] // 2))
+    sample, folds = holdout.sample(_MOST_ROWS), holdout.folds(5)
+    subsets = [sample, *(np.intersect1d(sample, kept) for kept, _ in folds)]
+    whole, *blind = map_in_threads(
+        lambda rows: Shapes.of(X[rows], n_components), subsets, "Learning usual shapes"
+    )
+    strangeness = np.empty((len(X), 5))
+    for shapes, (_, held) in zip(blind, folds, strict=True):
+        strangeness[held] = shapes.strangeness(X[held])
+    return whole, strangeness

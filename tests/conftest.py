@@ -1,0 +1,15 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tecator():
+    """The spectra, with wavelengths as column names, and the three responses."""
+    table = pd.read_csv(Path(__file__).parents[1] / "examples" / "tecator.csv", index_col="sample")
+    return table.iloc[:, 3:], table.iloc[:, :3]

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from literal import curves
+from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
+
+from curvecast import KernelRegressor
+from curvecast.neighbors import EuclideanSpace, Exclusion, Reach, search
+
+SHAPES = {
+    "cloud": lambda random, n: random.normal(size=(n, 7)),
+    "lattice with ties": lambda random, n: random.integers(0, 4, (n, 3)).astype(float),
+    "clusters beyond single precision": lambda random, n: (
+        random.normal(size=(n, 5)) + 1e6 * random.integers(2, size=(n, 1))
+    ),
+    "one huge outlier": lambda random, n: np.vstack([random.normal(size=(n - 1, 5)), np.full(5, 1e30)]),
+}
+
+
+@given(st.integers(0, 999), st.sampled_from(list(SHAPES)), st.integers(1, 60), st.sampled_from([0.0, 2.5]))
+def test_finds_all_within_reach_at_exact_distances(seed, shape, count, squared_radius):
+    random = np.random.default_rng(seed)
+    points, groups = SHAPES[shape](random, 700), random.integers(0, 200, 700)
+    truth = cdist(points, points, "sqeuclidean")
+    truth[groups[:, None] == groups] = np.inf
+    reach, exclusion = Reach(count, squared_radius), Exclusion.between(groups, groups, groups)
+    for tile in search(EuclideanSpace(points), points, reach, lambda found: found, exclusion):
+        for row, size, index, squared in zip(
+            truth[tile.rows], tile.found, tile.index, tile.squared, strict=True
+        ):
+            needed = np.flatnonzero(row <= max(np.sort(row)[count - 1], squared_radius))
+            assert set(needed) <= set(index[:size])
+            np.testing.assert_allclose(squared[:size], row[index[:size]], rtol=1e-9)
+
+
+def test_threads_do_not_change_the_answer():
+    X, y = curves(900)
+    with threadpool_limits(1):
+        alone = KernelRegressor().fit(X, y).cv_results_["score"]
+    np.testing.assert_allclose(KernelRegressor().fit(X, y).cv_results_["score"], alone, rtol=1e-12)
+
+
+@pytest.mark.parametrize("size", [{"n_neighbors": "auto"}, {"bandwidth": "auto"}])
+def test_no_square_array(size):
+    import tracemalloc
+
+    X, y = curves(12_000, points=8)
+    KernelRegressor(**size).fit(X[:500], y[:500])  # compiles
+    with threadpool_limits(1):
+        tracemalloc.start()
+        KernelRegressor(**size).fit(X, y)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < len(X) ** 2 / 2  # a square array of single bytes would be twice this
