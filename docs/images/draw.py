@@ -18,7 +18,7 @@ model = cc.AutoCurveRegressor().fit(spectra, fat)
 forecaster = cc.AutoForecaster().fit(cc.read_series(EXAMPLES / "elnino.csv"))
 
 figure = Figure((12, 3.5), layout="constrained")
-left, middle, right = figure.subplots(1, 3, width_ratios=[1, 1.05, 1.25])
+left, middle, right = figure.subplots(1, 3, width_ratios=[1, 1.1, 1.25], gridspec_kw={"wspace": 0.07})
 report.plot_curves(spectra, fat, ax=left).set(xlabel="wavelength, nm", ylabel="absorbance")
 report.plot_predictions(model, ax=middle)
 report.plot_forecast(forecaster, forecaster.predict(12), ax=right).set(ylabel="°C")
@@ -30,4 +30,4 @@ titles = {
 for ax, title in titles.items():
     ax.set_title(title, loc="left", weight="bold", pad=22)
 figure.savefig(PICTURE, dpi=130)
-Image.open(PICTURE).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+Image.open(PICTURE).convert("RGB").quantize(256).save(PICTURE, optimize=True)

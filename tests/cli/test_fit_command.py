@@ -183,6 +183,19 @@ def test_a_table_without_a_curve_goes_through_gower(run, meat):
     assert_predicts_as(run, cc.KernelRegressor("gower", n_neighbors=5).fit(X, meat["fat"]), X, "table.csv")
 
 
+def test_an_unseen_category_is_told(run, meat):
+    meat.assign(site=["north", "south"] * 30).to_csv("sites.csv")
+    meat[:2].assign(site=["north", "suoth"]).to_csv("new.csv")
+    run(f"fit sites.csv -t fat -o m {QUICK} --predictor site")
+    assert "For M002, 'site' is none of 'north', 'south'" in run("predict m new.csv").err
+
+
+def test_an_empty_scalar_is_not_filled_from_other_columns(refusal, meat):
+    meat.assign(a=1.0, b=[np.nan, *range(59)], c=2.0).to_csv("gap.csv")
+    line = "fit gap.csv -t fat --curve none --predictor water,a,b,c,protein --semimetric euclidean"
+    assert "'b' is missing" in refusal(line)
+
+
 def test_a_spoilt_number_does_not_turn_a_predictor_into_categories(refusal, meat):
     meat.assign(water=["<0.1", *meat["water"][1:]]).to_csv("spoilt.csv")
     assert "row 2, column 'water': '<0.1' is not a number" in refusal(

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +72,15 @@ def test_a_bad_series_of_a_panel_is_reported_once(run):
     assert list(run("backtest panel.csv --horizon 2 --model kernel --json").json["skipped"]) == ["bad"]
 
 
+@pytest.mark.parametrize("command", ["forecast", "backtest"])
+def test_the_report_draws_the_series_asked_for(run, refusal, command):
+    pd.read_csv("sea.csv").assign(north=lambda sea: sea["temperature"] - 9).to_csv("wide.csv", index=False)
+    line = f"{command} wide.csv --layout wide --horizon 1 --model kernel --origins 1 --report page.html"
+    run(f"{line} --report-series North")
+    assert re.findall(r">Series (\w+)<", Path("page.html").read_text()) == ["north"]
+    assert "Did you mean 'north'?" in refusal(f"{line} --report-series nort")
+
+
 def test_a_short_column_is_forecast_and_its_page_says_why_it_has_no_backtest(run):
     outcome = run("forecast - --horizon 4 --period 2 --report page.html", stdin="1\n5\n1\n5\n1\n5\n")
     assert outcome.table["forecast"].to_numpy() == pytest.approx([1, 5, 1, 5], abs=0.2)
@@ -86,7 +96,9 @@ def test_backtest_gives_the_library_s_scores(run):
     assert len(result["by_step"]) == 12
     lines = run(f"{line} -o scored.csv --report page.html").out.splitlines()
     assert lines[0].startswith("12 forecasts from 2 origins")
-    assert float(lines[2].split()[1]) == pytest.approx(expected.summary["MASE"].iloc[0], rel=0.01)
+    assert float(lines[2].removeprefix("MASE").split()[0]) == pytest.approx(
+        expected.summary["MASE"].iloc[0], rel=0.01
+    )
     assert pd.read_csv("scored.csv")["y"].tolist() == expected.forecasts["y"].tolist()
     assert "Error by step ahead" in Path("page.html").read_text()
 

@@ -91,7 +91,7 @@ def test_a_big_panel_shows_six_series_and_says_so():
     panel = pd.DataFrame({"unique_id": np.repeat(np.arange(30), 10), "y": np.arange(300.0) % 7})
     scores = cc.backtest(cc.KernelForecaster(1), panel, 1, 1)
     page = report.backtest_page(scores)
-    assert "Of the 30 series, 6 are drawn" in page
+    assert "The plots show 6 of the 30 series" in page
     assert titles(page)[1:] == [
         "Coverage by step ahead",
         *(f"Series {name}" for name in (0, 6, 12, 17, 23, 29)),
@@ -107,10 +107,11 @@ def test_in_a_browser_at_desktop_and_phone_width(pages, tmp_path):
             f'<iframe src="{name}.html" width="{width}" height="800"></iframe>' for width in (1200, 360)
         )
     (tmp_path / "measure.html").write_text(MEASURING_PAGE % frames)
-    flags = (
+    quiet = (
         "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --hide-scrollbars "
         "--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
-    ).split()
+    )
+    flags = quiet.split()
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")
     command = [

@@ -24,6 +24,7 @@ def backtest(
         Path | None, option("FILE", "Write the scored forecasts as CSV.", "--output", "-o")
     ] = None,
     report: options.Report = None,
+    report_series: options.ReportSeries = None,
     json: options.Json = False,
 ) -> None:
     """Score forecasts from past origins, beside seasonal naive.
@@ -36,12 +37,13 @@ def backtest(
     from ..report.tables import backtest_table
     from ..report.wording import backtest_extent
     from . import formats
-    from .series import about, series_and_forecaster
+    from .series import series_and_forecaster, series_to_draw
 
     check_destinations([data], {"--output": output, "--report": report})
     levels = options.forecast_levels(level)
     with heard_warnings() as notes, progress("Backtesting"):
         series, forecaster = series_and_forecaster(data, reading, own, model_options)
+        wanted = series_to_draw(series, report_series, report)
         with warnings.catch_warnings(action="ignore", category=CurvecastWarning):  # the result repeats them
             result = forecasting.backtest(forecaster, series, horizon, origins, step=step, level=levels)
         tell_warnings(result.messages())
@@ -50,7 +52,10 @@ def backtest(
         if report is not None:
             from ..report import backtest_page
 
-            formats.write_page(backtest_page(result, about=about(data, series), notes=notes), report)
+            drawn = [name for name in wanted if name not in result.skipped]
+            formats.write_page(
+                backtest_page(result, series=drawn, about=formats.about(data, series), notes=notes), report
+            )
     if json:
         whole = {
             "read": series.attrs["summary"],

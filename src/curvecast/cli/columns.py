@@ -10,11 +10,11 @@ from ..errors import CurvecastError
 from ..io.curves import curve_columns, find_column, numeric_column, read_curves
 from ..io.names import folded, quoted
 from ..io.wavelengths import choose_axis
-from ..semimetrics import Combined
+from ..semimetrics import Combined, Euclidean, Manhattan
 from ..semimetrics.grids import number_in
 from .models import takes_distances
 from .option_groups import given
-from .options import CurveReading, flag
+from .options import CurveReading, flag, names
 from .roles import Roles
 from .semimetric_specs import semimetric_of
 from .terminal import tell
@@ -28,22 +28,20 @@ def read_samples(path: str, reading: CurveReading, has_curve: bool = True) -> pd
     if reading.references_sheet is not None and reading.references is None:
         raise CurvecastError("--references-sheet has no effect without --references.")
     samples = read_curves(path, **given(reading))
+    if isinstance(samples.index, pd.RangeIndex):
+        samples.attrs["summary"] += "; no ids, so the samples are numbered from 1"
     tell(f"Read {samples.attrs['summary']}.")
     return samples
 
 
 def named_columns(samples: pd.DataFrame, options: list[str] | None) -> list[str]:
-    """The labels that a repeated option names. Commas separate names, unless a column's name holds them."""
-    known = {folded(label) for label in samples if isinstance(label, str)}
-    names = [
-        name for text in options or [] for name in ([text] if folded(text) in known else text.split(","))
-    ]
-    for name in names:
+    wanted = names(options, samples.columns)
+    for name in wanted:
         if _is_id(samples, name):
             raise CurvecastError(
                 f"{name!r} was read as the ids. If it is not, name the ids' column with --id."
             )
-    return list(dict.fromkeys(find_column(samples, name) for name in names))
+    return list(dict.fromkeys(find_column(samples, name) for name in wanted))
 
 
 def _is_id(samples: pd.DataFrame, name: str) -> bool:
@@ -113,6 +111,8 @@ def _scalars(samples: pd.DataFrame, roles: Roles) -> pd.DataFrame:
 def _second_curve(samples: pd.DataFrame, prefix: str | None) -> tuple[pd.DataFrame, np.ndarray]:
     labels = [label for label in samples if isinstance(label, str)]
     axis = None if prefix is None else choose_axis(labels, prefix, samples.attrs["source"], None)
+    if axis is None and prefix is not None:
+        raise CurvecastError(f"--second-curve {prefix} names no curve: leave it out.")
     if axis is None:
         return samples[[]], np.empty(0)
     return pd.concat([numeric_column(samples, labels[at]) for at in axis.positions], axis=1), axis.grid
@@ -131,6 +131,9 @@ def _table_alone(
         raise CurvecastError(f"{flag(idle[0])} has no effect without a curve: leave it out.")
     if isinstance(model.semimetric, str):  # the default, which is for curves
         model.semimetric = "gower"
+    elif isinstance(model.semimetric, Euclidean | Manhattan):
+        # Alone, these take a row for a curve, and would fill an empty cell from the columns beside it.
+        model.semimetric = Combined([(model.semimetric, slice(None))], normalize=False)
     return scalars
 
 
@@ -153,8 +156,10 @@ def _distances(samples: pd.DataFrame, targets: list[str], roles: Roles) -> pd.Da
 
 
 def model_has_curve(model: Any) -> bool:
-    names = model.schema_.columns.names
-    return not model.schema_.is_precomputed and (names is None or not np.isnan(number_in(names[0])))
+    labels = model.schema_.columns.names
+    return not model.schema_.is_precomputed and (
+        labels is None or any(np.isfinite(list(map(number_in, labels))))
+    )
 
 
 def new_predictors(samples: pd.DataFrame, model: Any) -> pd.DataFrame:

@@ -49,8 +49,8 @@ def fit(
         if report is not None:
             from ..report import regression_page
 
-            about = f"{samples.attrs['source']}: {samples.attrs['summary']}."
-            formats.write_page(regression_page(model, X, about=about, notes=notes), report)
+            page = regression_page(model, X, about=formats.about(data, samples), notes=notes)
+            formats.write_page(page, report)
     if json:
         result = {"read": samples.attrs["summary"], "summary": summary.reset_index(names="response")}
         formats.write(formats.as_json(result | {"suspects": suspects, "warnings": notes}))

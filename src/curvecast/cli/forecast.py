@@ -25,6 +25,7 @@ def forecast(
     explain: Annotated[Path | None, option("FILE", "Write the past dates that it leans on, as CSV.")] = None,
     top: Annotated[int, option("N", "How many such dates for each series; 5 by default.")] = 5,
     report: options.Report = None,
+    report_series: options.ReportSeries = None,
     origins: Annotated[int | None, option("N", "Origins of the report's backtest; 0 for none.")] = None,
     json: options.Json = False,
 ) -> None:
@@ -36,7 +37,7 @@ def forecast(
     curvecast forecast load.csv --horizon 48 --covariates temperature,holiday
     """
     from . import formats
-    from .series import about, series_and_forecaster
+    from .series import series_and_forecaster, series_to_draw
 
     check_destinations([data], {"--output": output, "--explain": explain, "--report": report})
     if origins is not None and (report is None or origins < 0):
@@ -44,6 +45,7 @@ def forecast(
     levels = options.forecast_levels(level)
     with heard_warnings() as notes, progress("Forecasting"):
         series, forecaster = series_and_forecaster(data, reading, own, model_options)
+        wanted = series_to_draw(series, report_series, report)
         with warnings.catch_warnings(action="ignore", category=CurvecastWarning):  # the result repeats them
             forecaster.fit(series)
         tell(f"Forecasting {forecaster.summary()}.")
@@ -53,8 +55,16 @@ def forecast(
         if report is not None:
             from ..report import forecast_page
 
+            drawn = [name for name in wanted if name not in result.skipped]
             scores, why_not = _backtest_for_report(forecaster, series, horizon, origins, levels)
-            page = forecast_page(forecaster, result, scores, about=about(data, series), notes=notes + why_not)
+            page = forecast_page(
+                forecaster,
+                result,
+                scores,
+                series=drawn,
+                about=formats.about(data, series),
+                notes=notes + why_not,
+            )
             formats.write_page(page, report)
     if explain is not None:
         formats.write(formats.as_csv(result.explanation), explain)

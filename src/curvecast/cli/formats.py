@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..io.atomic import written_atomically
+from ..io.sources import source_name
 from .terminal import tell
 
 # What a spreadsheet would run. An id such as -12 is a number to it, and harmless.
@@ -65,6 +66,11 @@ def write(text: str, path: Path | None = None) -> None:
         return
     with written_atomically(path) as stream:
         stream.write(content)
+
+
+def about(path: str, data: pd.DataFrame) -> str:
+    """What was read, for a page. Pages get passed on, so the file's folder is left out."""
+    return f"{Path(source_name(path)).name or path}: {data.attrs['summary']}."
 
 
 def write_page(page: str, path: Path) -> None:

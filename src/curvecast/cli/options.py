@@ -1,5 +1,6 @@
 """The options that commands share. A field has the name of the library's parameter; None means not given."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -40,6 +41,14 @@ def numbers(name: str, texts: list[str]) -> list[int | float]:
         raise CurvecastError(f"{name} takes numbers, with commas between; got {','.join(texts)!r}.") from None
 
 
+def names(texts: list[str] | None, known: Iterable[object]) -> list[str]:
+    """The names in an option that may be repeated. Commas separate them, unless a known name holds the commas."""
+    from ..io.names import folded
+
+    whole = {folded(name) for name in known if isinstance(name, str)}
+    return [name for text in texts or [] for name in ([text] if folded(text) in whole else text.split(","))]
+
+
 def candidates(parameter: str, text: str) -> Any:
     """A tuning parameter: "auto", a number, or numbers to choose among."""
     if text == "auto":
@@ -56,6 +65,7 @@ Json = Annotated[bool, option("", "Give the result as JSON.", "--json")]
 Report = Annotated[Path | None, option("PAGE.html", "Write a page with the plots.", "--report")]
 CsvOutput = Annotated[Path | None, option("FILE", "Write the result here, not to stdout.", "--output", "-o")]
 SeriesFile = Annotated[str, argument("DATA", "A table with one series or many; - for standard input.")]
+ReportSeries = Annotated[list[str] | None, option("IDS", "The series that the report draws.")]
 Horizon = Annotated[int, option("N", "How many steps ahead.")]
 ForecastLevels = Annotated[list[str] | None, option("PERCENT", "The intervals' levels; 80,95 by default.")]
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._checks import check_count
 from ..errors import CurvecastError, listing, warn
-from ..io.names import counted
+from ..io.names import counted, quoted
 from ..regression.trust import check_level
 from ..report.wording import USUAL_LEVEL
 
@@ -35,6 +35,7 @@ def prediction_table(
             columns += [
                 (response + ending, values.reshape(len(X), -1)[:, place]) for ending, values in of_part
             ]
+    _warn_of_new_categories(model, X)
     columns += _flags(model, X)
     if nearest is not None:
         columns += _nearest(model, X, nearest)
@@ -64,6 +65,19 @@ def _distribution(model: Any, X: pd.DataFrame, asked: dict[str, list[float]]) ->
         values = getattr(model, f"predict_{name}")(X, points)
         for place, point in enumerate(points):
             yield f"-{name.removesuffix('s')}-{point:.10g}", values[..., place]
+
+
+def _warn_of_new_categories(model: Any, X: pd.DataFrame) -> None:
+    """Often a slip of the keyboard, which the model would take for one more category."""
+    schema = model.schema_
+    if schema.levels:
+        codes = schema.rows(X, None, type(model).__name__).values
+        for place, levels in schema.levels.items():
+            if len(ids := X.index[codes[:, place] < 0]):
+                name = schema.columns.names[place]
+                warn(
+                    f"For {listing(ids)}, {name!r} is none of {quoted(levels)}, so it matches no training row."
+                )
 
 
 def _flags(model: Any, X: pd.DataFrame) -> Columns:

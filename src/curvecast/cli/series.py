@@ -1,15 +1,17 @@
 """The first step of `forecast` and `backtest`: the series, and a forecaster for them."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ..errors import CurvecastError
 from ..forecasting.tables import KEY_COLUMNS
+from ..io.names import find_name
 from ..io.series import read_series
-from ..io.sources import source_name
 from .models import forecaster_of
 from .option_groups import given
-from .options import ForecasterOptions, ModelOptions, SeriesReading
+from .options import ForecasterOptions, ModelOptions, SeriesReading, names
 from .terminal import tell
 
 
@@ -24,5 +26,10 @@ def series_and_forecaster(
     return series, forecaster
 
 
-def about(path: str, series: pd.DataFrame) -> str:
-    return f"{source_name(path)}: {series.attrs['summary']}."
+def series_to_draw(series: pd.DataFrame, typed: list[str] | None, report: Path | None) -> list[str]:
+    if not typed:
+        return []
+    if report is None or "unique_id" not in series:
+        raise CurvecastError("--report-series has no effect without --report and a file of several series.")
+    ids = series["unique_id"].unique().tolist()
+    return list(dict.fromkeys(ids[find_name(ids, name, "The data", "series")] for name in names(typed, ids)))

@@ -62,7 +62,7 @@ def progress(description: str) -> Iterator[None]:
     from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     task = bar.add_task(description, total=None)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..forecasting import Backtest, Forecast
 from ..io.names import counted
 from .backtest_plots import plot_backtest, plot_backtest_forecasts
-from .choosing import series_names, series_rows
+from .choosing import chosen, series_names, series_rows
 from .forecast_plots import analogues_of, gridded, has_cycles, plot_analogues, plot_cycles, plot_forecast
 from .rendering import Listing, Picture, Section, render
 from .style import evenly
@@ -35,27 +35,34 @@ def forecast_page(
     forecast: Forecast,
     backtest: Backtest | None = None,
     *,
+    series: Sequence[Hashable] = (),
     about: str = "",
     notes: Sequence[str] = (),
 ) -> str:
-    """The HTML report of ``forecaster.forecast(horizon)``, with the result of `backtest` if it is given."""
-    names, which = _shown(forecast.frame)
+    """The HTML report of ``forecaster.forecast(horizon)``, with the result of `backtest` if it is given.
+
+    `series` names those of a panel to draw; by default six, spread through it.
+    """
+    names, which = _shown(forecast.frame, series)
     sections = [_series_section(forecaster, forecast, name) for name in names]
     notes = [*notes, *forecast.messages()]
     if backtest is not None:
         scores = _scores(backtest)
-        if len(names) == 1:
+        is_alone = len(series_names(forecast.frame)) == 1
+        if is_alone:
             scores.pictures.append(_outcome(backtest, None, "Past forecasts", len(scores.pictures) == 2))
-        sections.insert(0 if len(names) > 1 else 1, scores)
+        sections.insert(1 if is_alone else 0, scores)
         notes += [f"Backtest: {line}" for line in backtest.messages() if line not in notes]
     horizon = counted(len(series_rows(forecast.frame, None)[1]), "step")
     about = f"{about} {type(forecaster).__name__}: {forecaster.summary()}. {which}".strip()
     return render(f"Forecast, {horizon} ahead", about, sections, notes)
 
 
-def backtest_page(backtest: Backtest, *, about: str = "", notes: Sequence[str] = ()) -> str:
+def backtest_page(
+    backtest: Backtest, *, series: Sequence[Hashable] = (), about: str = "", notes: Sequence[str] = ()
+) -> str:
     """The HTML report of the result of `backtest`."""
-    names, which = _shown(backtest.forecasts)
+    names, which = _shown(backtest.forecasts, series)
     pictures = [_outcome(backtest, name, _title(name, "The series"), len(names) == 1) for name in names]
     sections = [
         _scores(backtest),
@@ -64,11 +71,13 @@ def backtest_page(backtest: Backtest, *, about: str = "", notes: Sequence[str] =
     return render("Backtest", about, sections, [*notes, *backtest.messages()])
 
 
-def _shown(frame: pd.DataFrame) -> tuple[list[Hashable], str]:
+def _shown(frame: pd.DataFrame, wanted: Sequence[Hashable]) -> tuple[list[Hashable], str]:
     names = series_names(frame)
-    shown = [names[place] for place in evenly(len(names), _MOST_SERIES)]
-    which = f"Of the {len(names):,} series, {len(shown)} are drawn, evenly spread through the data."
-    return shown, which if len(shown) < len(names) else ""
+    shown = [chosen(names, name, "series") for name in wanted]
+    shown = shown or [names[place] for place in evenly(len(names), _MOST_SERIES)]
+    return shown, f"The plots show {len(shown)} of the {len(names):,} series." if len(shown) < len(
+        names
+    ) else ""
 
 
 def _title(name: Hashable, alone: str) -> str:
@@ -90,7 +99,7 @@ def _series_section(forecaster: Any, forecast: Forecast, name: Hashable) -> Sect
     rows = series_rows(forecast.frame, name)[1]
     cut = f"The first {_MOST_STEPS} of {len(rows):,} steps." if len(rows) > _MOST_STEPS else ""
     values = Listing("The forecast in figures", forecast_table(rows, _MOST_STEPS), cut, is_folded=True)
-    return Section(_title(name, "Forecast"), pictures=pictures, detail=values)
+    return Section(_title(name, "The series"), pictures=pictures, detail=values)
 
 
 def _scores(backtest: Backtest) -> Section:

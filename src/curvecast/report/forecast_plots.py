@@ -61,7 +61,7 @@ def plot_cycles(forecaster: Any, series: Hashable = None, *, ax: Axes | None = N
         lines, ax=ax, label="cycles ago", pad=0.02, ticks=ticks, format=lambda age, _: f"{-age:.0f}"
     )
     bar.outline.set_visible(False)
-    marks = x[:: -(-period // (7 if period == 7 else 6 if period % 6 == 0 else 4))]
+    marks = x[:: -(-period // (7 if period <= 7 or period % 7 == 0 else 6 if period % 6 == 0 else 4))]
     ax.set_xticks(marks, np.array(_phases(_stamps(forecaster, one, len(one) - period + x)))[marks])
     legend(ax)
     return ax
@@ -129,6 +129,8 @@ def _phases(cycle: pd.Index) -> list[str]:
     if isinstance(cycle, pd.DatetimeIndex):
         clock = cycle.tz_localize(None)
         days = (clock[-1] - clock[0]) / pd.Timedelta(days=1) * len(cycle) / (len(cycle) - 1)
+        if 5 <= len(cycle) <= 7 and days < 9 and clock.dayofweek.is_unique:  # business days too
+            return list(cycle.strftime("%a"))
         for shortest, longest, form in [(0.99, 1.01, "%H:%M"), (6.99, 7.01, "%a"), (360, 372, "%b")]:
             if shortest <= days <= longest:
                 return list(cycle.strftime(form))

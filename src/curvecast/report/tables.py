@@ -41,7 +41,7 @@ def choices(summary: pd.DataFrame, response: str, n_rows: int) -> list[str]:
     row = summary.loc[response]
     lines = [f"Model for {response}: {row['model']}."]
     if "pls_model" in row:
-        lines.append(f"PLS for {response}: {row['pls_model']}.")
+        lines.append(f"Baseline for {response}: {row['pls_model']}.")
     if unused := n_rows - row["n"]:
         lines.append(f"For {response}, {unused:,} of {n_rows:,} rows have no value, are censored or weigh 0.")
     return lines
@@ -57,23 +57,30 @@ def worst_first(suspects: pd.DataFrame) -> pd.DataFrame:
 def suspect_table(suspects: pd.DataFrame, most: int) -> Table:
     """From a regressor's `suspects()`."""
     reasons = {(True, False): "odd curve", (False, True): "odd reference value", (True, True): "both odd"}
-    rows = []
-    for row in worst_first(suspects).head(most).itertuples():
-        scale = min(abs(row.measured) or 1, 10 * abs(row.predicted - row.measured) or 1)
-        values = [
-            rounded(value, max(scale, abs(row.measured) / 1e6)) for value in (row.measured, row.predicted)
+    shown = worst_first(suspects).head(most)
+    # Enough decimals to show a response's usual error here, and the same in all its rows.
+    scales = (shown["predicted"] - shown["measured"]).abs().clip(lower=shown["measured"].abs() / 1e6)
+    rows = [
+        [
+            str(row.id),
+            row.response,
+            reasons[row.odd_curve, row.odd_response],
+            *(rounded(value, scale) for value in (row.measured, row.predicted)),
         ]
-        rows.append([str(row.id), row.response, reasons[row.odd_curve, row.odd_response], *values])
+        for row, scale in zip(
+            shown.itertuples(), scales.groupby(shown["response"]).transform("median"), strict=True
+        )
+    ]
     return _table(["id", "target", "why"], ["measured", "predicted"], rows)
 
 
 def backtest_table(summary: pd.DataFrame) -> Table:
-    """From a backtest's `summary`."""
+    """From a backtest's `summary`, with a method a column, which fits a phone."""
     rows = [
-        [str(method), *(rounded(value, 10 if "coverage" in name else None) for name, value in row.items())]
-        for method, row in summary.iterrows()
+        [str(name), *(rounded(value, 10 if "coverage" in str(name) else values.min()) for value in values)]
+        for name, values in summary.items()
     ]
-    return _table(["method"], list(summary.columns), rows)
+    return _table(["score"], list(summary.index), rows)
 
 
 def forecast_table(frame: pd.DataFrame, most: int) -> Table:

@@ -12,7 +12,7 @@ from .choosing import held_out_rows, part_for
 from .style import BLUE, GREY, INK, MOST_VECTOR_MARKS, ORANGE, axes, draw_lines, evenly, legend, literal
 from .wording import USUAL_LEVEL, rounded
 
-_MOST_MEMBERS = 8
+_MOST_MEMBERS = 6
 _TUNED = {
     "n_neighbors": "neighbours",
     "bandwidth": "bandwidth",
@@ -138,14 +138,14 @@ def _members(table: pd.DataFrame, ax: Axes | None) -> Axes:
     used = table[table["weight"] > 0]
     heaviest = used.nlargest(_MOST_MEMBERS, "weight")
     ax = axes(ax, f"weight: the heaviest {len(heaviest)} of {len(used)} used, {len(table)} tried", "")
-    ax.barh(range(len(heaviest)), heaviest["weight"], height=0.3, color=BLUE)
+    ax.barh(range(len(heaviest)), heaviest["weight"], height=0.2, color=BLUE)
     # Names above the bars leave the whole width to them, on a phone too.
     for place, member in enumerate(heaviest.itertuples()):
-        words = literal(", ".join(filter(None, [member.view, member.fit, member.setting])), 66)
+        words = f"{literal(f'{member.fit}: {member.view}', 64)}\n{literal(member.setting, 64)}"
         ax.annotate(
-            words, (0, place - 0.2), (4, 0), textcoords="offset points", va="bottom", size="small", color=INK
+            words, (0, place - 0.1), (4, 1), textcoords="offset points", va="bottom", size="small", color=INK
         )
-    ax.set(yticks=[], ylim=(max(len(heaviest), 4) - 0.6, -0.8))
+    ax.set(yticks=[], ylim=(_MOST_MEMBERS - 0.7, -0.9))
     ax.grid(False)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
