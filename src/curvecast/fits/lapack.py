@@ -22,6 +22,7 @@ def _routine(library: str, name: str, n_pointers: int) -> Any:
 
 
 _dsyrk = _routine("blas", "dsyrk", 10)
+_dposv = _routine("lapack", "dposv", 8)
 _dsytd2 = _routine("lapack", "dsytd2", 8)
 _dsyevd = _routine("lapack", "dsyevd", 11)
 _dorm2r = _routine("lapack", "dorm2r", 12)
@@ -58,6 +59,17 @@ def cross_product(matrix: np.ndarray, of_rows: bool) -> np.ndarray:
     )  # fmt: skip
     _check(t, n, factors)
     return product
+
+
+@compiled
+def solve_positive(matrix: np.ndarray, vector: np.ndarray) -> None:
+    """Solve a positive definite system (upper triangle) by Cholesky. Overwrites both; `vector` is the answer."""
+    t, n = _arguments((_LOWER, _LOWER), (len(matrix), 1, 0, 0))
+    _dposv(
+        t[0].ctypes, n[0].ctypes, n[1].ctypes, matrix.ctypes, n[0].ctypes, vector.ctypes, n[0].ctypes,
+        n[4].ctypes,
+    )  # fmt: skip
+    _check(t, n, vector)
 
 
 @compiled

@@ -13,7 +13,7 @@ from ..errors import CurvecastError
 from ..neighbors import EuclideanSpace, Space, Windows
 from ..neighbors.kernels import kernel_weights
 from ..semimetrics.spaces import ROUNDING
-from .lapack import cross_product, diagonalize, rotate, tridiagonalize
+from .lapack import cross_product, diagonalize, rotate, solve_positive, tridiagonalize
 from .shrinkage import EIGENVALUE_FLOOR, Shrinkage, count_kept, weighted_gram
 
 FEWEST_FOR_LINEAR = 3
@@ -21,6 +21,7 @@ MOST_FOR_GRAM = 5000
 # A slope that multiplies the variance of the responses' noise by more than this rests on a direction that
 # the window hardly spans. The penalty is then raised until it adds no more than one response's variance.
 _WILDEST_GAIN = 25.0
+_SMALLEST_PENALTY = 1e-290  # below it, the system has lost digits to underflow
 _SHARED_GRAM_POINTS = 1500
 
 
@@ -199,6 +200,10 @@ def _solve(
 ) -> np.ndarray:
     """u for each setting, one a row. Overwrites `system` and `target`."""
     size = len(target)
+    if not needs_eigenvalues and len(ridges) == 1:
+        lone = _solve_one_ridge(system, target, ridges[0], is_dual, concentration)
+        if len(lone):
+            return lone
     diagonal, beside, pivots = np.empty(size), np.zeros(size), np.empty(size)
     if needs_eigenvalues:
         diagonalize(system, pivots)
@@ -220,10 +225,7 @@ def _solve(
         solution, penalty, most = solved[setting], ridges[setting] * trace, _WILDEST_GAIN
         while True:
             _solve_tridiagonal(diagonal, beside, penalty, target, kept, pivots, solution)
-            gain = 0.0  # |u|² on the dual route, uᵀCu on the primal: the same number
-            for i in range(kept):
-                gain += solution[i] * (solution[i] if is_dual else target[i] - penalty * solution[i])
-            if not gain * concentration > most:
+            if not _gain(solution[:kept], target, penalty, is_dual) * concentration > most:
                 break
             penalty, most = max(4 * penalty, EIGENVALUE_FLOOR * trace), 1.0
         if needs_eigenvalues:  # back to LAPACK's ascending order
@@ -233,6 +235,35 @@ def _solve(
         return np.dot(solved, system)
     rotate(system, scales, solved, False)
     return solved
+
+
+@compiled
+def _solve_one_ridge(
+    system: np.ndarray, target: np.ndarray, ridge: float, is_dual: bool, concentration: float
+) -> np.ndarray:
+    """With nothing to share, Cholesky is several times cheaper. No row if the penalty must be raised."""
+    size, penalty = len(target), 0.0
+    for i in range(size):
+        penalty += ridge * system[i, i]
+    solved, penalised = np.empty((1, size)), system.copy()
+    if not _SMALLEST_PENALTY < penalty < np.inf:
+        return solved[:0]
+    for i in range(size):
+        solved[0, i] = target[i]
+        penalised[i, i] += penalty
+    solve_positive(penalised, solved[0])
+    return (
+        solved[:0] if _gain(solved[0], target, penalty, is_dual) * concentration > _WILDEST_GAIN else solved
+    )
+
+
+@compiled
+def _gain(solution: np.ndarray, target: np.ndarray, penalty: float, is_dual: bool) -> float:
+    """|u|² on the dual route, uᵀCu on the primal: the same number."""
+    gain = 0.0
+    for i in range(len(solution)):
+        gain += solution[i] * (solution[i] if is_dual else target[i] - penalty * solution[i])
+    return gain
 
 
 @compiled
