@@ -10,7 +10,7 @@ import numpy as np
 from curvecast._runtime import compiled
 
 _SHARPNESS = 2.4
-_PEER_ORIGINS = 10.0  # the peers' verdict counts as much as this many origins of the series itself
+_PEER_ORIGINS = 5.0  # the peers' verdict counts as much as this many origins of the series itself
 _BAND_SHARE = 0.4  # of a score that comes from nearby steps, and not from the whole horizon
 _MIDDLE = 0.4  # the share of the weight, around the median, that is averaged
 _NEGLIGIBLE = 1e-9

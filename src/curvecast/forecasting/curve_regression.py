@@ -11,6 +11,7 @@ from curvecast.errors import CurvecastError, CurvecastWarning
 from curvecast.regression import KernelRegressor
 from curvecast.regression.neighborhood import NeighborhoodRegressor
 
+from .cycles import MOST_WINDOWS
 from .intervals import Rehearsal, half_widths
 from .peers import Cohort
 from .results import SeriesForecast
@@ -123,7 +124,8 @@ class CurveRegression:
     def _pairs(self, series: GriddedSeries, cycle: int) -> np.ndarray:
         """The ends of the curves whose `cycle`-th successor is known and mostly observed, oldest first."""
         season = series.season
-        ends = len(series) - season.lags(np.arange(len(series) // season.period, cycle - 1, -1))
+        oldest = min(len(series) // season.period, MOST_WINDOWS)
+        ends = len(series) - season.lags(np.arange(oldest, cycle - 1, -1))
         ends = ends[ends >= self.transform.lag + _curve_length(series)]
         ends = ends[ends + season.lags(cycle) <= len(series)]
         seen = ~np.isnan(series.ahead_of(ends + season.lags(cycle - 1), season.period))

@@ -33,14 +33,15 @@ class View:
 
 
 OWN_VIEWS = (
-    View(False, 1, "nothing", ("zero", "cycle"), (0.5,), (0.001, 0.01), neighbors=300, context=1.0),
+    View(False, 1, "nothing", ("zero", "cycle"), (0.5,), (0.0003, 0.005), neighbors=300, context=1.0),
     View(True, 2, "nothing", ("zero",), (0.5, 0.9), (0.003, 0.04), context=1.0),
-    View(False, 2, "level", ("cycle", "season"), (0.75,), (0.01,), context=1.0),
-    View(False, 7, "season", ("season", "smooth"), (0.75,), (0.01, 0.2), context=2.0),
+    View(False, 2, "level", ("cycle", "season"), (0.75,), (0.003,), neighbors=200, context=0.4),
+    View(False, 7, "season", ("season", "smooth"), (0.75,), (0.01, 0.2), neighbors=50, context=2.0),
 )
 POOLED_VIEWS = (
-    View(False, 7, "shape", ("season", "smooth", "shape"), (60,), (0.025,), rescale=True),
-    View(False, 7, "level", ("season", "cycle"), (8,), (0.005,), rescale=True),
+    View(False, 14, "shape", ("season", "smooth", "shape"), (12,), (0.025,), rescale=True),
+    View(False, 7, "level", ("season", "cycle"), (5,), (0.003,), rescale=True),
+    View(True, 7, "level", ("season", "cycle"), (5,), (0.003,)),
     View(True, 2, "season", ("season", "smooth"), (30, 200), (0.12,)),
 )
 
