@@ -139,6 +139,8 @@ def test_a_covariate_without_its_future_is_reported(shop):
         AutoForecaster().fit(frame).predict(9)
     with pytest.raises(CurvecastError, match="'price' are not among"):
         AutoForecaster(covariates=["price"]).fit(frame)
+    with pytest.raises(CurvecastError, match=r"no row for the steps ahead \(from 2023-05-09"):
+        AutoForecaster().fit(frame).predict(7, future=shop[:7])
     with pytest.raises(CurvecastError, match="none of the covariates"):
         AutoForecaster().fit(frame).predict(7, future=shop[["ds"]])
 

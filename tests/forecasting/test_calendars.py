@@ -125,6 +125,14 @@ def test_readings_on_the_universal_clock_stay_on_it():
     assert AutoForecaster().fit(pd.Series(1.0, times[:-4])).predict(4)["ds"].tolist() == times[-4:].tolist()
 
 
+@pytest.mark.parametrize("freq", ["D", "W", "MS", "ME"])
+@pytest.mark.parametrize(("tz", "timezone"), [(None, "America/New_York"), ("Europe/London", None)])
+def test_dates_stay_at_midnight_from_winter_into_summer(freq, tz, timezone):
+    past = pd.date_range(end="2024-02-29", periods=14, freq=freq, tz=tz)
+    forecast = AutoForecaster(timezone=timezone).fit(pd.Series(1.0, past)).predict(99)
+    assert forecast["ds"].tolist() == pd.date_range(past[-1], periods=100, freq=freq)[1:].tolist()
+
+
 def by_time_of_year(times):
     return 10 + 5 * np.sin(2 * np.pi * ((times - pd.Timestamp("2000-01-01")) / pd.Timedelta(days=365.2425)))
 

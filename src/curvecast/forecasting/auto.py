@@ -1,11 +1,12 @@
 """The automatic forecaster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
 
 from curvecast._state import saveable
+from curvecast.errors import CurvecastError
 
 from .base import Forecaster, Outcome
 from .ensemble import forecast_block
@@ -60,6 +61,8 @@ class AutoForecaster(Forecaster):
     def _named_covariates(self) -> list[str] | None:
         if self.covariates is None:
             return None
+        if not isinstance(self.covariates, Iterable):
+            raise CurvecastError(f"covariates must be a list of column names, not {self.covariates!r}.")
         return [self.covariates] if isinstance(self.covariates, str) else list(dict.fromkeys(self.covariates))
 
     def _forecast_series(

@@ -77,6 +77,8 @@ def backtest(
     for back in horizon + step * np.arange(n_origins)[::-1]:
         found, remarks, failed = _forecast_from(model, panel, int(back), horizon, levels)
         failures |= failed
+        if found:
+            description = model.summary()
         for name, columns in found.items():
             parts[name].append(columns)
         for name, lines in remarks.items():
@@ -99,7 +101,7 @@ def backtest(
     forecasts = long_frame(panel, rows, stamps=("origin", "ds"))
     methods = {type(model).__name__: "forecast", BASELINE: "naive"}
     summary, by_step = score(forecasts, methods, [level_name(level) for level in levels])
-    result = Backtest(summary, by_step, forecasts, model.summary(), notes, skipped)
+    result = Backtest(summary, by_step, forecasts, description, notes, skipped)
     warn_of(result.messages(), "the result's notes and skipped")
     return result
 

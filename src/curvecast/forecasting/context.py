@@ -6,7 +6,7 @@ from sklearn.linear_model import RidgeCV
 from .cycles import Cycles
 from .views import block_means
 
-_TIME_OF_YEAR_WEIGHT = 0.7
+_TIME_OF_YEAR_WEIGHT = 1.0
 _COVARIATE_WEIGHT = 1.0
 _POINTS_AHEAD, _POINTS_BEHIND = 12, 6
 _ROWS_A_TERM = 20

@@ -74,31 +74,38 @@ def with_future(panel: Panel, future: Any, timezone: str | None, horizon: int) -
             f"`future` has none of the covariates that were fitted ({listing(known) or 'there are none'}). "
             "Give the same columns in the data, and name those that are text in `covariates`."
         )
-    kinds = [
-        (form.resolution is None, form.zone is None and timezone is None)
-        for form in (table.stamp_format, panel.stamp_format)
-    ]
-    if kinds[0] != kinds[1]:
+    _check_future(panel, table, names, timezone)
+    encoded, rows_by_series = encode(table, names, panel.categories), table.rows_by_series()
+    if not panel.has_ids and len(rows_by_series) == 1:
+        rows_by_series = {None: next(iter(rows_by_series.values()))}
+    series, unserved = [], []
+    for one in panel.series:
+        rows = rows_by_series.get(one.name, rows_by_series.get(None, np.arange(0)))
+        stamps, ahead = one.following(horizon)
+        if not np.isin(stamps, table.stamps[rows]).any():
+            first = panel.stamp_format.write(stamps[:1])[0]
+            unserved.append(f"from {first}" if one.name is None else f"{one.name} from {first}")
+        given = {name: encoded[name][rows] for name in names}
+        series.append(_extended(one, table.stamps[rows], given, int(ahead.max(initial=1))))
+    message = f"`future` has no row for the steps ahead ({listing(unserved, most=3)}). Check its ds and ids."
+    if len(unserved) == len(series):
+        raise CurvecastError(message)
+    if unserved:
+        warn(message)
+    return series
+
+
+def _check_future(panel: Panel, table: LongTable, names: Sequence[str], timezone: str | None) -> None:
+    def kind(form: StampFormat) -> tuple[bool, bool]:
+        return form.resolution is None, form.zone is None and timezone is None
+
+    if kind(table.stamp_format) != kind(panel.stamp_format):
         raise CurvecastError(
             "The ds of `future` must be like the data's: whole numbers, or timestamps with or without a zone."
         )
     for name in filter(panel.categories.__contains__, names):
         if unseen := set(table.frame[name].dropna().astype(str)) - set(panel.categories[name]):
-            warn(f"The covariate {name!r} never was {listing(sorted(unseen))}, which count as blank.")
-    encoded, rows_by_series = encode(table, names, panel.categories), table.rows_by_series()
-    shared = (
-        next(iter(rows_by_series.values()))
-        if len(rows_by_series) == 1 and not panel.has_ids
-        else rows_by_series.get(None)
-    )
-    series = []
-    for one in panel.series:
-        rows = rows_by_series.get(one.name, shared)
-        if rows is not None:
-            reach = int(one.following(horizon)[1].max(initial=1))
-            one = _extended(one, table.stamps[rows], {name: encoded[name][rows] for name in names}, reach)
-        series.append(one)
-    return series
+            warn(f"The covariate {name!r} never was {listing(sorted(unseen))}, so that counts as blank.")
 
 
 def _extended(

@@ -9,6 +9,7 @@ from .calendar import (
     LAST_BUSINESS_DAY,
     MONTH_END,
     NO_STAMP,
+    SECOND,
     WEEK,
     Calendar,
     as_datetimes,
@@ -52,10 +53,17 @@ def infer_calendar(stamps: np.ndarray, *, timed: bool, zone: str | None) -> Cale
     # Readings every six hours of UTC, say, drift on the local clock, and so stay on their own.
     universal = _on_clock(stamps, None)
     fits_local, fits_universal = (calendar.locate(stamps)[1].sum() for calendar in (local, universal))
-    if fits_local == fits_universal and local.step > HOUR and local.unit == universal.unit == "time":
-        from_midnight = universal.slots[0] % min(universal.step, DAY) == 0
-        return universal if from_midnight else local
+    if local.unit == "time" and local.step < SECOND:
+        return universal
+    if fits_local == fits_universal and (local.unit == "month" or local.step > HOUR):
+        return universal if _starts_at_midnight(universal) and not _starts_at_midnight(local) else local
     return local if fits_local >= fits_universal else universal
+
+
+def _starts_at_midnight(calendar: Calendar) -> bool:
+    if calendar.unit == "month":
+        return calendar.time_of_day == 0
+    return calendar.slots[0] % min(calendar.step, DAY) == 0
 
 
 def is_clock_change(wall: np.ndarray) -> bool:

@@ -94,9 +94,9 @@ def detect_period(panel: Sequence[np.ndarray]) -> int:
     for prepare in (np.diff, _detrended):
         correlation = np.mean([_autocorrelation(prepare(values), lags) for values in sample], axis=0)
         scores = np.array([_prominence(correlation, period) for period in periods.tolist()])
-        if scores.max() > max(4 * noise, 0.25 if prepare is np.diff else 0.1):
+        if scores.max() > max(4 * noise, 0.1):
             best = periods[scores.argmax()]
-            return int(periods[(best % periods == 0) & (scores >= 0.6 * scores.max())][0])
+            return int(periods[(best % periods == 0) & (scores >= 0.8 * scores.max())][0])
     return 1
 
 

@@ -20,11 +20,13 @@ def seasonal_shapes(
     """
     shapes = np.zeros((len(ends), period))
     half, span = period // 2, len(phases)
-    departures = np.zeros(len(values))
+    departures, sums = np.zeros(len(values)), np.zeros(len(values) + 1)
+    for step in range(len(values)):
+        sums[step + 1] = sums[step] + values[step]
     for step in range(half, len(values) - half):
-        total = 0.0 if period % 2 else -0.5 * (values[step - half] + values[step + half])
-        for near in range(step - half, step + half + 1):
-            total += values[near]
+        total = sums[step + half + 1] - sums[step - half]
+        if period % 2 == 0:
+            total -= 0.5 * (values[step - half] + values[step + half])
         departures[step] = values[step] - total / period
     recency = np.empty(span)
     for place in range(span):

@@ -10,7 +10,7 @@ from .cycles import Cycles
 _MOST_POINTS_A_CYCLE = 48
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class View:
     """One search. Each of its fits, with each of its anchors, is a member of the ensemble.
 
@@ -33,17 +33,25 @@ class View:
 
 
 OWN_VIEWS = (
-    View(False, 1, "nothing", ("zero", "cycle"), (0.5,), (0.0003, 0.005), neighbors=300, context=1.0),
-    View(True, 2, "nothing", ("zero",), (0.5, 0.9), (0.003, 0.04), context=1.0),
-    View(False, 2, "level", ("cycle", "season"), (0.75,), (0.003,), neighbors=200, context=0.4),
-    View(False, 7, "season", ("season", "smooth"), (0.75,), (0.01, 0.2), neighbors=50, context=2.0),
-)
+    View(log=True, cycles=1, remove="nothing", anchors=("zero", "cycle"),
+         means=(0.5,), ridges=(0.0003, 0.005), neighbors=300, context=1.0),
+    View(log=True, cycles=2, remove="nothing", anchors=("zero",),
+         means=(0.5, 0.9), ridges=(0.001, 0.02), context=1.0),
+    View(log=False, cycles=2, remove="level", anchors=("cycle", "season"),
+         means=(0.75,), ridges=(0.003,), neighbors=200, context=0.4),
+    View(log=False, cycles=7, remove="season", anchors=("season", "smooth"),
+         means=(0.75,), ridges=(0.01, 0.2), neighbors=50, context=2.0),
+)  # fmt: skip
 POOLED_VIEWS = (
-    View(False, 14, "shape", ("season", "smooth", "shape"), (12,), (0.025,), rescale=True),
-    View(False, 7, "level", ("season", "cycle"), (5,), (0.003,), rescale=True),
-    View(True, 7, "level", ("season", "cycle"), (5,), (0.003,)),
-    View(True, 2, "season", ("season", "smooth"), (30, 200), (0.12,)),
-)
+    View(log=False, cycles=14, remove="shape", anchors=("season", "smooth", "shape"),
+         means=(12,), ridges=(0.025,), rescale=True),
+    View(log=False, cycles=7, remove="level", anchors=("season", "cycle"),
+         means=(5,), ridges=(0.003,), rescale=True),
+    View(log=True, cycles=7, remove="level", anchors=("season", "cycle"),
+         means=(5,), ridges=(0.003,)),
+    View(log=True, cycles=2, remove="season", anchors=("season", "smooth"),
+         means=(30, 200), ridges=(0.12,)),
+)  # fmt: skip
 
 
 class Examples(NamedTuple):
