@@ -18,6 +18,7 @@ from .regression import DistributionRegressor as DistributionRegressor
 from .regression import FunctionalLinearRegressor as FunctionalLinearRegressor
 from .regression import KernelRegressor as KernelRegressor
 from .regression import LocalLinearRegressor as LocalLinearRegressor
+from .selection import Quantiles as Quantiles
 from .simulation import simulate_garch as simulate_garch
 
 __version__: str

@@ -21,6 +21,10 @@ def relative_squared_error(y_true: Any, y_pred: Any, *, sample_weight: Any = Non
         raise CurvecastError(
             f"y_true has shape {measured.shape} and y_pred {predicted.shape}: give one prediction for each value."
         )
+    if sample_weight is not None and np.shape(sample_weight) != (len(measured),):
+        raise CurvecastError(
+            f"sample_weight has shape {np.shape(sample_weight)}: give one for each of {len(measured)} rows."
+        )
     usable = np.isfinite(measured) & np.isfinite(predicted) & (measured != 0)
     if not usable.all():
         rows = np.flatnonzero(~usable.reshape(len(usable), -1).all(axis=1))

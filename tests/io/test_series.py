@@ -166,6 +166,11 @@ def test_texts_that_account_for_repeated_times_are_the_id(saved):
     ]
 
 
+def test_day_types_in_words_are_a_covariate(saved):
+    path = saved("date,y,day\n2024-01-01,5,open\n2024-01-02,6,NA\n2024-01-03,7,closed\n")
+    assert read_series(path, covariates="day")["day"].fillna("?").tolist() == ["open", "?", "closed"]
+
+
 def test_several_numbers_need_a_choice_and_the_known_future_is_kept(saved):
     path = saved(
         "date,Sales,temp,holiday\n2024-01-01,5,20,TRUE\n2024-01-02,6,21,FALSE\n2024-01-03,,22,FALSE\n"

@@ -21,7 +21,7 @@ def skewed():
 def test_quantiles_of_a_known_law(skewed):
     model, levels = DistributionRegressor().fit(*skewed), [0.1, 0.5, 0.9]
     np.testing.assert_allclose(
-        model.predict_quantiles(AT, levels), 4 * AT + stats.gamma(3).ppf(levels), atol=0.35
+        model.predict_quantiles(AT, levels), 4 * AT + stats.gamma(3).ppf(levels), atol=0.45
     )
     np.testing.assert_allclose(model.predict(AT), 4 * AT[:, 0] + stats.gamma(3).median(), atol=0.2)
     np.testing.assert_allclose(

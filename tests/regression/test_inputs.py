@@ -41,6 +41,7 @@ def test_descending_axis_changes_nothing(tecator, fitted):
     np.testing.assert_allclose(model.predict(X.to_numpy()[160:]), fitted[2])
 
 
+@pytest.mark.filterwarnings("ignore:These curves have no point near")
 def test_another_grid_is_resampled_if_it_covers_the_range(fitted):
     model, X, expected = fitted
     coarse = X.iloc[:, ::-3]
@@ -123,3 +124,45 @@ def test_bad_input_names_the_place_and_leaves_no_model(options, arguments, messa
         model.fit(*arguments)
     with pytest.raises(NotFittedError):
         model.predict(X)
+
+
+def test_a_hole_in_the_grid_is_reported_or_refused(fitted):
+    model, X, _ = fitted
+    with pytest.warns(CurvecastWarning, match="no point near 4 of the model's 100"):
+        assert set(model.diagnose(X.drop(columns=X.columns[35:39]))["interpolated"]) == {4}
+    with pytest.raises(CurvecastError, match=r"no point between 888\.38"):
+        model.predict(X.drop(columns=X.columns[20:60]))
+
+
+def test_stand_in_names_are_positions_not_abscissae():
+    model = KernelRegressor(grid=np.linspace(0, 1, 24)).fit(X, Y)
+    for table in (pd.DataFrame(X).rename(columns=str), pd.DataFrame(X).iloc[:, ::-1]):
+        np.testing.assert_array_equal(model.predict(table), model.predict(X))
+
+
+def test_names_with_units_give_the_order(tecator, fitted):
+    table = tecator[0].add_suffix(" nm").sort_index(axis=1)  # "1001 nm" now comes before "850 nm"
+    model = LocalLinearRegressor(Derivative(2)).fit(table[:160], tecator[1]["fat"][:160])
+    np.testing.assert_allclose(model.predict(table[160:]), fitted[2])
+
+
+def test_responses_in_another_order_are_refused():
+    with pytest.raises(CurvecastError, match="different orders"):
+        KernelRegressor().fit(NAMED, pd.Series(Y, index=NAMED.index)[::-1])
+
+
+def test_separate_measurements_are_never_interpolated():
+    table = pd.DataFrame(X[:, :3], columns=["heat", "pH", "mass"])
+    with pytest.raises(CurvecastError, match=r"'pH' is missing.*gower"):
+        KernelRegressor("euclidean").fit(table, Y).predict(table.assign(pH=np.nan))
+
+
+def test_a_table_keeps_its_kinds_of_column():
+    table = pd.DataFrame({"dose": Y, "on": Y > 6, "day": pd.date_range("2020", periods=12)})
+    model = KernelRegressor("gower", n_neighbors=4).fit(table, Y)
+    plain = table.assign(on=table["on"].astype(int), day=np.arange(12))
+    np.testing.assert_allclose(
+        model.predict(table.assign(on=plain["on"])), model.fit(plain, Y).predict(plain)
+    )
+    with pytest.raises(CurvecastError, match=r"'dose' must hold numbers, but has 'n\.d\.' in row 4"):
+        model.fit(table.assign(dose=changed(Y, 4, "n.d.")), Y)

@@ -134,11 +134,19 @@ def test_censoring_weights_are_the_kaplan_meier_jumps():
 
     random = np.random.default_rng(0)
     observed, censored = random.integers(1, 12, 80).astype(float), random.random(80) < 0.35
+    censored[observed == 11] = False
     curve = ecdf(CensoredData.right_censored(observed, censored)).cdf
     weights = censoring_weights(observed, censored, np.ones(80)) / 80
     np.testing.assert_allclose(
         [weights[observed <= time].sum() for time in curve.quantiles], curve.probabilities
     )
+
+
+def test_a_limit_of_detection_keeps_its_rows_and_says_what_is_predicted():
+    X, y = curves(100)
+    with pytest.warns(match=r"those of min\(y, 6\.5\)"):
+        model = KernelRegressor().fit(X, np.minimum(y, 6.5), censored=y > 6.5)
+    np.testing.assert_allclose(model.predict(X), KernelRegressor().fit(X, np.minimum(y, 6.5)).predict(X))
 
 
 @pytest.mark.parametrize("regressor", [KernelRegressor, LocalLinearRegressor, DistanceRegressor])

@@ -2,11 +2,11 @@ import literal
 import numpy as np
 import pytest
 from literal import curves
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 from sklearn.base import clone
 
 from curvecast import DistanceRegressor, FunctionalLinearRegressor, KernelRegressor, LocalLinearRegressor
-from curvecast.selection import Holdout, wild_responses
+from curvecast.selection import Holdout, Quantiles, wild_responses
 
 pytestmark = pytest.mark.filterwarnings("ignore:Too few training curves")
 
@@ -97,3 +97,10 @@ def test_the_seed_decides_the_bootstrap():
     )
     assert np.array_equal(first, again)
     assert not np.allclose(first, other)
+
+
+def test_bandwidths_as_quantiles_of_the_distances():
+    X, y = curves(40)
+    model = KernelRegressor("euclidean", bandwidth=Quantiles([1 / 7, 0.55])).fit(X, y)
+    shares = [np.mean(pdist(X) <= bandwidth * (1 + 1e-9)) for bandwidth in model.cv_results_["bandwidth"]]
+    assert shares == pytest.approx([1 / 7, 0.55], abs=1 / 700)

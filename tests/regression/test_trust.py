@@ -69,3 +69,46 @@ def test_summary_figures():
     rmse = np.sqrt(np.mean(errors**2))
     expected = [rmse, 1 - rmse**2 / y.var(), errors.mean(), y.std(ddof=1) / rmse]
     assert list(figures[["rmse", "r2", "bias", "rpd"]]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("distortion", ["one huge weight", "one sample scanned 100 times"])
+def test_no_single_sample_decides_the_intervals(distortion):
+    coverage = []
+    for seed in range(10):
+        X, y = curves(380, seed=seed, noise=0.3)
+        rows = np.arange(80) if "weight" in distortion else np.append(np.arange(80), np.zeros(100, int))
+        weights = np.append(1000, np.ones(79)) if "weight" in distortion else None
+        low, high = cc.DistanceRegressor().fit(X[rows], y[rows], weights).predict_interval(X[80:]).T
+        coverage.append(np.mean((low <= y[80:]) & (y[80:] <= high)))
+    assert 0.86 <= np.mean(coverage) <= 0.95
+
+
+@pytest.mark.parametrize("regressor", REGRESSORS[1:])
+def test_a_spike_is_flagged_even_if_the_semimetric_overlooks_it(tecator, regressor):
+    X, y = tecator[0].to_numpy(), tecator[1]["fat"]
+    assert (
+        regressor().fit(X[:160], y[:160]).diagnose(X[160:] + 0.05 * (np.arange(100) == 30))["unusual"].all()
+    )
+
+
+def test_relative_loss_gives_no_negative_bound(tecator):
+    X, y = tecator[0], tecator[1]["fat"]
+    assert cc.KernelRegressor(loss="relative").fit(X[:160], y[:160]).predict_interval(X[160:]).min() == 0
+
+
+@pytest.mark.parametrize("regressor", REGRESSORS)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_three_standards_in_triplicate(regressor):
+    amounts = np.repeat([0.0, 1, 2], 3)
+    model = regressor().fit(np.outer(amounts, np.hanning(50)), amounts + np.tile([-0.1, 0, 0.2], 3))
+    assert model.summary()["rmse"].item() < 2
+
+
+def test_prepared_rows_serve_only_their_own_fit():
+    X, y = curves(40)
+    model = cc.KernelRegressor().fit(X, y)
+    rows = model.prepare(X + 0.1)
+    model.predict(rows)[:] = 0
+    np.testing.assert_array_equal(model.predict_interval(rows), model.predict_interval(X + 0.1))
+    with pytest.raises(cc.CurvecastError, match="another fit"):
+        model.fit(X, -y).predict(rows)

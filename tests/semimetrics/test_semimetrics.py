@@ -10,7 +10,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from curvecast import CurvecastError, DistanceRegressor, KernelRegressor, LocalLinearRegressor
-from curvecast.semimetrics import L2, PCA, PLS, Combined, Derivative, Fourier, Gower, ScatterCorrection, Shift
+from curvecast.semimetrics import (
+    L2,
+    PCA,
+    PLS,
+    Band,
+    Combined,
+    Derivative,
+    Fourier,
+    Gower,
+    ScatterCorrection,
+    Shift,
+)
 
 GRIDS = {
     "even": np.linspace(0, 2, 201),
@@ -77,6 +88,13 @@ def test_pls_cannot_validate_itself_on_noise(regressor):
     random = np.random.default_rng(0)
     X, y = random.normal(size=(80, 300)), random.normal(size=80)
     assert regressor(PLS(3)).fit(X, y).cv_results_["score"].min() > 0.8 * y.var()
+
+
+def test_band_integrates_over_its_stretch_alone():
+    grid = np.linspace(10, 0, 101)
+    X = np.array([0 * grid, grid**2 / 2])
+    distance = Band(1.99, 5.01, Derivative(1)).fit(X, grid=grid).distances(X)[0, 1]
+    assert distance**2 == pytest.approx((5**3 - 2**3) / 3)
 
 
 def test_shift_forgives_only_what_it_is_allowed():

@@ -132,7 +132,7 @@ def _table_alone(
     if isinstance(model.semimetric, str):  # the default, which is for curves
         model.semimetric = "gower"
     elif isinstance(model.semimetric, Euclidean | Manhattan):
-        # Alone, these take a row for a curve, and would fill an empty cell from the columns beside it.
+        # Alone, these take columns such as x1, x2, x3 for a curve, and would fill an empty cell from the others.
         model.semimetric = Combined([(model.semimetric, slice(None))], normalize=False)
     return scalars
 

@@ -9,6 +9,7 @@ import pandas as pd
 from .._checks import check_count
 from ..errors import CurvecastError, listing, warn
 from ..io.names import counted, quoted
+from ..regression.inputs import Rows
 from ..regression.trust import check_level
 from ..report.wording import USUAL_LEVEL
 
@@ -28,17 +29,22 @@ def prediction_table(
     if nearest is not None:
         check_count("--nearest", nearest)
     columns: list[tuple[str, Any]] = [(X.index.name, X.index)]
+    rows = model.prepare(X)
     # Responses that were fitted one by one have their own rows, so one may lack an interval that another has.
     for part in getattr(model, "estimators_", [model]):
-        of_part = [("", part.predict(X)), *_intervals(part, X, levels), *_distribution(part, X, distribution)]
+        of_part = [
+            ("", part.predict(rows)),
+            *_intervals(part, rows, levels),
+            *_distribution(part, rows, distribution),
+        ]
         for place, response in enumerate(part.response_names_):
             columns += [
                 (response + ending, values.reshape(len(X), -1)[:, place]) for ending, values in of_part
             ]
-    _warn_of_new_categories(model, X)
-    columns += _flags(model, X)
+    _warn_of_new_categories(model, rows)
+    columns += _flags(model, rows)
     if nearest is not None:
-        columns += _nearest(model, X, nearest)
+        columns += _nearest(model, rows, nearest)
     table: dict[str, Any] = {}
     for name, values in columns:
         while name in table:  # a target may itself be called "novelty"
@@ -47,7 +53,7 @@ def prediction_table(
     return pd.DataFrame(table)
 
 
-def _intervals(model: Any, X: pd.DataFrame, levels: list[float] | None) -> Columns:
+def _intervals(model: Any, X: Rows, levels: list[float] | None) -> Columns:
     for level in levels or [USUAL_LEVEL]:
         try:
             bounds = model.predict_interval(X, level)
@@ -60,27 +66,26 @@ def _intervals(model: Any, X: pd.DataFrame, levels: list[float] | None) -> Colum
             yield f"-hi-{level:.10g}", bounds[..., 1]
 
 
-def _distribution(model: Any, X: pd.DataFrame, asked: dict[str, list[float]]) -> Columns:
+def _distribution(model: Any, X: Rows, asked: dict[str, list[float]]) -> Columns:
     for name, points in asked.items():
         values = getattr(model, f"predict_{name}")(X, points)
         for place, point in enumerate(points):
             yield f"-{name.removesuffix('s')}-{point:.10g}", values[..., place]
 
 
-def _warn_of_new_categories(model: Any, X: pd.DataFrame) -> None:
+def _warn_of_new_categories(model: Any, X: Rows) -> None:
     """Often a slip of the keyboard, which the model would take for one more category."""
     schema = model.schema_
     if schema.levels:
-        codes = schema.rows(X, None, type(model).__name__).values
         for place, levels in schema.levels.items():
-            if len(ids := X.index[codes[:, place] < 0]):
+            if len(ids := X.index[X.values[:, place] < 0]):
                 name = schema.columns.names[place]
                 warn(
                     f"For {listing(ids)}, {name!r} is none of {quoted(levels)}, so it matches no training row."
                 )
 
 
-def _flags(model: Any, X: pd.DataFrame) -> Columns:
+def _flags(model: Any, X: Rows) -> Columns:
     try:
         diagnosis = model.diagnose(X)
     except CurvecastError as error:
@@ -89,14 +94,14 @@ def _flags(model: Any, X: pd.DataFrame) -> Columns:
     unusual = diagnosis["unusual"].to_numpy()
     if unusual.any():
         warn(
-            f"{counted(unusual.sum(), 'sample')} of {len(X):,} unlike the training set, where neither prediction "
+            f"{counted(unusual.sum(), 'sample')} of {len(unusual):,} unlike the training set, where neither prediction "
             f"nor interval can be trusted: {listing(X.index[unusual])}."
         )
     yield "unusual", unusual
     yield "novelty", diagnosis["novelty"].to_numpy()
 
 
-def _nearest(model: Any, X: pd.DataFrame, count: int) -> Columns:
+def _nearest(model: Any, X: Rows, count: int) -> Columns:
     for (response, rank), rows in model.nearest(X, count).groupby(["response", "rank"], sort=False):
         for name in ("id", "distance", "measured"):
             yield f"{response}-nearest-{rank}-{name}", np.asarray(rows[name])

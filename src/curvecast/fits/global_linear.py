@@ -88,4 +88,6 @@ class Spectrum:
         own = np.bincount(groups, np.square(self.vectors) @ self.eigenvalues)
         moved = np.square(membership @ self.vectors) @ self.eigenvalues
         total = self.eigenvalues.sum()
-        return np.maximum(total - own - moved / (1 - np.bincount(groups, self.shares)), 1e-9 * total)
+        return np.maximum(
+            total - own - moved / np.maximum(1 - np.bincount(groups, self.shares), 1e-16), 1e-9 * total
+        )

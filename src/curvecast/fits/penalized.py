@@ -35,7 +35,8 @@ def held_out_errors(
         for column, penalty in enumerate(penalties[groups[members[:, 0]]].T):
             left = own * (penalty[:, None] / (eigenvalues + penalty[:, None]))[:, None]
             system, residuals = unreached + left @ own.mT, outside + left @ along
-            system += 1e-300 * np.eye(size)  # a group that alone spans a free direction gets a huge error
+            # A group that alone spans a direction makes its block singular, and gets a huge error.
+            system += (1e-15 * np.abs(system).max(axis=(1, 2), keepdims=True) + 1e-20) * np.eye(size)
             errors[members, column] = np.linalg.solve(system, residuals[..., None])[..., 0]
     return errors
 
@@ -62,6 +63,7 @@ class PenalizedFit:
     def __init__(
         self, design: np.ndarray, roughness: np.ndarray, n_free: int, y: np.ndarray, weights: np.ndarray
     ):
+        self.raw_design, self.roughness, self.n_free = design, roughness, n_free
         self.y, self.shares = y, weights / weights.sum()
         self.roots, self.centre = np.sqrt(self.shares), self.shares @ design
         self.design = self.roots[:, None] * (design - self.centre)
@@ -85,6 +87,15 @@ class PenalizedFit:
         rough = self.rough_axes @ (self.target @ self.vectors * self.spreads / (self.spreads**2 + penalty))
         coefficients = rough + self.free_axes @ ((self.target - self.design @ rough) @ self.free)
         return float(self.shares @ self.y - self.centre @ coefficients), coefficients
+
+    def refitted(self, penalties: np.ndarray, kept: np.ndarray, held: np.ndarray) -> np.ndarray:
+        """Predictions for the rows `held` from a fit on `kept`, as (rows, penalties)."""
+        fit = PenalizedFit(
+            self.raw_design[kept], self.roughness, self.n_free, self.y[kept], self.shares[kept]
+        )
+        return np.column_stack(
+            [level + self.raw_design[held] @ slopes for level, slopes in map(fit.solve, penalties)]
+        )
 
     def held_out(self, penalties: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """What refitting without each row's group predicts for it, as (rows, penalties)."""

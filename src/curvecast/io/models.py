@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
@@ -81,9 +80,10 @@ class _Encoder:
     def __init__(self) -> None:
         self.arrays: list[np.ndarray] = []
         self._numbers: dict[int, int] = {}
+        self._objects: dict[int, tuple[int, Any]] = {}
 
     def encode(self, value: Any) -> Any:
-        if isinstance(value, pd.Index | pd.Series):
+        if hasattr(value, "to_numpy"):  # a grid or candidates given as a pandas or polars column
             value = value.to_numpy()
         if isinstance(value, np.generic):
             return (
@@ -111,21 +111,26 @@ class _Encoder:
         if isinstance(value, dict):
             return {"dict": [self.encode(list(pair)) for pair in value.items()]}
         if SAVEABLE.get(type(value).__name__) is type(value):
-            attributes = value._asdict() if isinstance(value, tuple) else stored_attributes(value)  # type: ignore[attr-defined]
-            return {
-                "class": type(value).__name__,
-                "state": {name: self.encode(item) for name, item in attributes.items()},
-            }
+            return self._encode_object(value)
         raise CurvecastError(
             f"A model file holds plain data, but this model holds a {type(value).__name__}: use a built-in or "
             "precomputed semi-metric and an integer random_state, or store the model with pickle."
         )
+
+    def _encode_object(self, value: Any) -> dict[str, Any]:
+        if id(value) in self._objects:
+            return {"same": self._objects[id(value)][0]}
+        attributes = value._asdict() if isinstance(value, tuple) else stored_attributes(value)  # type: ignore[attr-defined]
+        state = {name: self.encode(item) for name, item in attributes.items()}
+        self._objects[id(value)] = len(self._objects), value  # held, so that its id is not reused
+        return {"class": type(value).__name__, "state": state}
 
 
 class _Decoder:
     def __init__(self, archive: zipfile.ZipFile):
         self._archive = archive
         self._arrays: dict[int, np.ndarray] = {}
+        self._objects: list[Any] = []
 
     def decode(self, value: Any) -> Any:
         match value:
@@ -151,13 +156,16 @@ class _Decoder:
                 return range(*self.decode(bounds))
             case {"dict": pairs}:
                 return dict(self.decode(pairs))
+            case {"same": int(number)}:
+                return self._objects[number]
             case {"class": name, "state": state} if name in SAVEABLE:
                 cls, attributes = SAVEABLE[name], {key: self.decode(item) for key, item in state.items()}
                 if issubclass(cls, tuple):
-                    return cls(**attributes)
-                instance: Any = object.__new__(cls)
-                vars(instance).update(attributes)
-                return instance
+                    self._objects.append(cls(**attributes))
+                else:
+                    self._objects.append(object.__new__(cls))
+                    vars(self._objects[-1]).update(attributes)
+                return self._objects[-1]
             case dict():
                 raise ValueError(f"it holds an unknown kind of value, {value.get('class', list(value)[:1])}")
         return value

@@ -50,7 +50,7 @@ def read_series(
     id_column
         The column or columns that tell the series of a long panel apart.
     covariates
-        Columns of numbers to keep beside the value.
+        Columns to keep beside the value: numbers, true or false, or day types in words.
     layout
         ``"long"`` for one value a row, or ``"wide"`` for one series in each column of numbers.
     day_first
@@ -223,6 +223,9 @@ def _covariate(table: Table, column: int) -> np.ndarray:
         texts = pd.Series(table.text(column)).str.lower()
         table.refuse(~texts.isin([*_TRUTH, *MISSING]).to_numpy(), column, "true or false")
         return texts.map(_TRUTH).to_numpy(float)
+    if table.share(column, "(?s).*") and not table.is_numeric(column):
+        texts = pd.Series(table.text(column))
+        return texts.mask(texts.str.lower().isin(MISSING)).to_numpy(object)
     return table.numbers([column])[:, 0]
 
 

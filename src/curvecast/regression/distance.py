@@ -9,15 +9,14 @@ from .._state import saveable
 from ..fits import Shrinkage
 from ..fits.global_linear import Spectrum, features_of
 from ..fits.local_linear import check_gram_size
-from ..selection import best_candidates, nested_predictions, weighted_scores
-from .base import CurveRegressor, Validation
+from .base import CurveRegressor
 from .settings import describe_setting, public_rank, setting_columns, shrinkage_of
+from .validation import Validation
 
 _AUTO_RANKS = np.array([*range(1, 21), 22, 25, 30, 35, 40, 50])
 _AUTO_RIDGES = np.logspace(-10, 2, 25)
 # Refitting without each group costs groups × one decomposition. Past this many operations, ten folds do.
 _REFIT_BUDGET = 2e9
-_LARGEST_CLOSED_FORM_GROUP = 500
 
 
 @saveable
@@ -81,7 +80,7 @@ class DistanceRegressor(CurveRegressor):
         if len(settings.ranks) > 1 or semimetric.sees_response:
             training.require_holdout()
             self._validation = self._score(features, spectrum, X)
-            best = best_candidates(self._validation.table["score"])[0]
+            best = self._validation.best
         self.rule_ = spectrum.rule(training.responses[:, 0], settings.only(best))
         self.rank_, self.ridge_ = public_rank(settings.ranks[best]), float(settings.ridges[best])
 
@@ -96,8 +95,7 @@ class DistanceRegressor(CurveRegressor):
         y, holdout = training.responses[:, 0], training.holdout
         is_blind = not self.semimetric_.sees_response
         self.n_folds_ = holdout.n_groups
-        has_small_groups = len(y) - holdout.fewest_left <= _LARGEST_CLOSED_FORM_GROUP
-        if settings.is_plain_ridge and spectrum.is_euclidean and is_blind and has_small_groups:
+        if settings.is_plain_ridge and spectrum.is_euclidean and is_blind and holdout.suits_closed_form:
             predictions = spectrum.held_out_ridge(y, settings.ridges, holdout.groups)
         else:
             if not is_blind or holdout.n_groups * features.size * min(features.shape) > _REFIT_BUDGET:
@@ -106,10 +104,7 @@ class DistanceRegressor(CurveRegressor):
             refits = map_in_threads(lambda fold: self._refit(features, None if is_blind else X, *fold), folds)
             for (_, held), refit in zip(folds, refits, strict=True):
                 predictions[held] = refit
-        weights = (training.weights / training.weights.sum())[:, None]
-        scores = weighted_scores(predictions[..., None], training.responses, weights)
-        held_out = nested_predictions(predictions[..., None], training.responses, weights, holdout)
-        return Validation(setting_columns(settings) | {"score": scores}, held_out)
+        return Validation.of(setting_columns(settings), predictions, training)
 
     def _refit(
         self, features: np.ndarray, X: np.ndarray | None, kept: np.ndarray, held: np.ndarray

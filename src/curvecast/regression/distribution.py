@@ -11,8 +11,8 @@ from ..errors import CurvecastError
 from ..fits.distribution import evaluate, invert, local_sample, modes
 from ..neighbors import Sizes, Windows
 from ..selection import best_candidates, clearly_better
-from .base import Validation
 from .neighborhood import Ladder, NeighborhoodRegressor, Scene, gathered
+from .validation import Validation
 
 Statistic = Callable[[np.ndarray, np.ndarray, float], np.ndarray]  # of shares, values and smoothing
 
@@ -204,7 +204,7 @@ class DistributionRegressor(NeighborhoodRegressor):
         return self._sweep(X, self._statistic)
 
     def _predict_statistic(self, X: Any, grid: Any, statistic: Statistic) -> np.ndarray:
-        rows = self._rows(X, grid)
+        rows = self.prepare(X, grid)
         return self._shaped(
             np.hstack([part._sweep(part._values(rows), statistic)[0] for part in self._parts])
         )

@@ -8,11 +8,11 @@ from .._checks import candidates_of, check_count, is_auto
 from .._state import saveable
 from ..errors import CurvecastError
 from ..fits.penalized import PenalizedFit
-from ..selection import best_candidates, nested_predictions, weighted_scores
 from ..semimetrics import L2
 from ..semimetrics.bases import spline_basis
 from ..semimetrics.grids import trapezoid_weights
-from .base import CurveRegressor, Validation
+from .base import CurveRegressor
+from .validation import Validation
 
 
 @saveable
@@ -56,7 +56,7 @@ class FunctionalLinearRegressor(CurveRegressor):
         fit, basis_values, penalties = self._problem()
         self.penalty_ = float(penalties[0])
         if len(penalties) > 1:
-            self.penalty_ = float(penalties[best_candidates(self._validation.table["score"])[0]])
+            self.penalty_ = float(penalties[self._validation.best])
         self.level_, coefficients = fit.solve(self.penalty_)
         self.coef_ = basis_values @ coefficients
         self.intercept_ = float(
@@ -89,13 +89,15 @@ class FunctionalLinearRegressor(CurveRegressor):
 
     def _validate(self) -> Validation:
         fit, _, penalties = self._problem()
-        training = self.training_
-        predictions = fit.held_out(penalties, training.holdout.groups)[..., None]
-        weights = (training.weights / training.weights.sum())[:, None]
-        table = {"penalty": penalties, "score": weighted_scores(predictions, training.responses, weights)}
-        return Validation(
-            table, nested_predictions(predictions, training.responses, weights, training.holdout)
-        )
+        holdout = self.training_.holdout
+        if holdout.suits_closed_form:
+            return Validation.of(
+                {"penalty": penalties}, fit.held_out(penalties, holdout.groups), self.training_
+            )
+        predictions = np.empty((len(self.training_), len(penalties)))
+        for kept, held in holdout.folds(10):
+            predictions[held] = fit.refitted(penalties, kept, held)
+        return Validation.of({"penalty": penalties}, predictions, self.training_)
 
     def _predict(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         slopes = np.sqrt(trapezoid_weights(self.grid_)) * self.coef_

@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 from .._state import saveable
 from ..errors import CurvecastError, listing, warn
 from ..semimetrics import Precomputed, Semimetric
-from ..semimetrics.grids import Columns, fill_gaps, number_in, resample, unfillable
+from ..semimetrics.grids import Columns, fill_gaps, number_in, resample, unfillable, unreached
 
 LARGEST_VALUE = 1e100  # squares of sums of these still fit a float
 
@@ -21,6 +21,7 @@ class Rows(NamedTuple):
     values: np.ndarray
     ids: np.ndarray | None
     gaps: np.ndarray
+    results: dict[Any, Any]  # what a model has worked out about these rows so far
 
     def label(self, rows: np.ndarray) -> str:
         """Name rows, given as a mask or as positions, for a message."""
@@ -51,7 +52,7 @@ class Schema:
         levels = {}
         if isinstance(table, pd.DataFrame):
             for place, dtype in enumerate(table.dtypes):
-                if dtype.kind not in "fiu":
+                if dtype.kind not in "fiu" and _holds_categories(table.iloc[:, place]):
                     levels[place] = sorted(_spelled(table.iloc[:, place]).dropna().unique())
         columns = Columns.of(np.isin(np.arange(table.shape[1]), list(levels)), _names(table), grid)
         curves = {tuple(curve): curve for each in semimetrics for curve in each.curve_positions(columns)}
@@ -66,7 +67,9 @@ class Schema:
         table = _as_table(X)
         names, wanted = _names(table), self.columns.names
         if grid is None and names is not None and names != wanted:
-            places = _places(wanted, names)
+            # A table that was saved with pandas' stand-in names, or had its columns moved, still has them.
+            counted = [str(place) for place in range(len(self.columns))]
+            places = _places(counted if wanted is None and len(names) == len(counted) else wanted, names)
             if places is not None:
                 table = table.iloc[:, places]
             elif (
@@ -92,27 +95,36 @@ class Schema:
         return self._checked(table, self.columns)
 
     @property
-    def _is_one_curve(self) -> bool:
+    def is_one_curve(self) -> bool:
         return len(self.curves) == 1 and len(self.curves[0]) == len(self.columns)
 
     @property
     def _has_known_grid(self) -> bool:
-        return self._is_one_curve and not (
-            self.columns.given_grid is None and self.columns.named_grid is None
-        )
+        """Whether numeric column names would be in the units of the training grid."""
+        given, named = self.columns.given_grid, self.columns.named_grid
+        if given is None or named is None:
+            return self.is_one_curve and not (given is None and named is None)
+        return self.is_one_curve and np.allclose(given, named, rtol=0, atol=1e-3 * np.ptp(given))
 
     def _resampled(self, table: Any, grid: Any) -> Rows:
-        if not self._is_one_curve:
+        if not self.is_one_curve:
             raise CurvecastError(
                 "Only a model of one curve can resample: give the training columns, without grid."
             )
         columns = Columns.of(np.zeros(table.shape[1], bool), _names(table), grid)
         rows = Schema(columns, {}, [np.arange(len(columns))], False)._checked(table, columns)
         grid, onto = columns.curve_grid(), self.columns.curve_grid()
-        return rows if np.array_equal(grid, onto) else rows._replace(values=resample(rows.values, grid, onto))
+        if np.array_equal(grid, onto):
+            return rows
+        values, guessed = resample(rows.values, grid, onto), unreached(grid, onto)
+        if guessed:
+            warn(
+                f"These curves have no point near {guessed} of the model's {len(onto)}: those were interpolated."
+            )
+        return Rows(values, rows.ids, rows.gaps + guessed, {})
 
     def _checked(self, table: Any, columns: Columns) -> Rows:
-        rows = Rows(np.empty(table.shape), _ids(table), np.zeros(len(table), int))
+        rows = Rows(np.empty(table.shape), index_ids(table), np.zeros(len(table), int), {})
         rows = rows._replace(values=self._numbers(table, rows))
         values = rows.values
         if values.min() > -LARGEST_VALUE and values.max() < LARGEST_VALUE:  # false for NaN too
@@ -147,16 +159,38 @@ class Schema:
                 )  # unseen is -1
                 rows.values[:, place] = np.where(cells.isna(), np.nan, codes)
                 continue
-            rows.values[:, place] = pd.to_numeric(cells, errors="coerce").to_numpy(
-                dtype=float, na_value=np.nan
-            )
-            is_text = np.isnan(rows.values[:, place]) & cells.notna().to_numpy()
-            if is_text.any():
-                raise CurvecastError(
-                    f"Column {table.columns[place]!r} must hold numbers, but has {cells[is_text].iloc[0]!r} in "
-                    f"{rows.label(is_text)}: mend it, or leave the cell empty."
-                )
+            rows.values[:, place] = as_floats(f"Column {table.columns[place]!r}", cells, rows)
         return rows.values
+
+
+def _parsed(cells: pd.Series) -> np.ndarray:
+    """Cells as floats, times in seconds; NaN for what is missing or is no number."""
+    if cells.dtype.kind in "mM":
+        zero = pd.Timestamp(0, tz=cells.dt.tz) if cells.dtype.kind == "M" else pd.Timedelta(0)
+        cells = (cells - zero).dt.total_seconds()
+    return pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+
+
+def as_floats(name: str, cells: pd.Series, rows: Rows) -> np.ndarray:
+    numbers = _parsed(cells)
+    is_text = np.isnan(numbers) & cells.notna().to_numpy()
+    if is_text.any():
+        raise CurvecastError(
+            f"{name} must hold numbers, but has {cells[is_text].iloc[0]!r} in {rows.label(is_text)}: mend it, or "
+            "leave the cell empty."
+        )
+    return numbers
+
+
+def _holds_categories(cells: pd.Series) -> bool:
+    """Measurements stay measurements when a stray "n.d." has made their column text."""
+    if isinstance(cells.dtype, pd.CategoricalDtype) or pd.api.types.infer_dtype(cells) == "boolean":
+        return True
+    numbers = _parsed(cells.dropna())
+    if np.isnan(numbers).sum() > 0.2 * len(numbers):
+        return True
+    is_codes = (np.nan_to_num(numbers) % 1 == 0).all() and not np.isnan(numbers).any()
+    return bool(is_codes and pd.api.types.infer_dtype(cells) == "string")
 
 
 def _fill(rows: Rows, curve: np.ndarray, grid: np.ndarray) -> None:
@@ -200,11 +234,13 @@ def _as_table(X: Any) -> Any:
 
 
 def _spelled(cells: pd.Series) -> pd.Series:
-    """Categories as text, such that 3 and 3.0 are one: a missing cell turns a column's integers into floats."""
-    return cells.astype(object).map(
-        lambda cell: str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell),
-        na_action="ignore",
-    )
+    """Categories as text, such that 1, 1.0, "01" and True are one: files and missing cells change their type."""
+
+    def spell(cell: object) -> str:
+        number = number_in(cell)
+        return str(int(number)) if number.is_integer() and abs(number) < 2**53 else str(cell)
+
+    return cells.astype(object).map(spell, na_action="ignore")
 
 
 def _names(table: Any) -> list[str] | None:
@@ -217,8 +253,8 @@ def _names(table: Any) -> list[str] | None:
     )
 
 
-def _ids(table: Any) -> np.ndarray | None:
-    if not isinstance(table, pd.DataFrame) or table.index.equals(pd.RangeIndex(len(table))):
+def index_ids(table: Any) -> np.ndarray | None:
+    if not isinstance(table, pd.DataFrame | pd.Series) or table.index.equals(pd.RangeIndex(len(table))):
         return None
     index = table.index
     return index.to_numpy(np.int64) if index.dtype.kind in "iu" else np.array(list(map(str, index)))

@@ -27,6 +27,7 @@ class KernelRegressor(Smoother):
     kernel : "quadratic", "uniform", "triangular", "biweight", "tricube" or "gaussian"
     bandwidth, n_neighbors : number, sequence of candidates, or "auto"
         Give one; with neither, k is "auto". For k neighbours, h is midway from the k-th to the next.
+        Bandwidths may also be `Quantiles` of the training distances.
     loss : "squared" or "relative"
     selector : "loo", "bootstrap" or "mixed"
         Exact leave-one-out; the wild bootstrap; or the bootstrap with the leave-one-out choice as its pilot.

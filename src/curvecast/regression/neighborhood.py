@@ -8,7 +8,7 @@ import numpy as np
 from .._checks import candidates_of, check_choice, check_count, is_auto
 from ..errors import CurvecastError
 from ..neighbors import KERNELS, Exclusion, Neighborhoods, Sizes, Space, Windows, search
-from ..selection import bandwidth_batches, neighbor_batches, still_improving
+from ..selection import Quantiles, bandwidth_batches, neighbor_batches, still_improving
 from .base import CurveRegressor
 
 _CROSS_FITS = 10
@@ -83,6 +83,8 @@ class NeighborhoodRegressor(CurveRegressor):
         given = getattr(self, self._size_name)
         if given is None or is_auto(given):
             return None
+        if isinstance(self.bandwidth, Quantiles):
+            return self.bandwidth.bandwidths(self._space, self.training_.holdout)
         values = candidates_of(self._size_name, given, whole=self.bandwidth is None)
         if self.bandwidth is None and values[-1] > len(self.training_):
             raise CurvecastError(

@@ -26,8 +26,9 @@ def shrinkage_of(rank: Any, ridge: Any, auto_ranks: np.ndarray, auto_ridges: np.
         raise CurvecastError(f"rank is a whole number of components, or a share up to 1.0; got {rank!r}.")
     # As in scikit-learn, the integer 1 is a count and the float 1.0 is the whole share.
     given = np.array(rank, dtype=object).ravel()
-    if not any(isinstance(value, Integral) for value in given) and ranks.max() == 1:
-        ranks[-1] = np.inf
+    ranks = np.unique(
+        [np.inf if value == 1 and not isinstance(value, Integral) else float(value) for value in given]
+    )
     return Shrinkage.crossing(ranks[::-1], ridges)  # descending, so that ties go to the simplest fit
 
 

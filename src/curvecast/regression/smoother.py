@@ -12,9 +12,9 @@ from ..errors import CurvecastError
 from ..fits import Shrinkage
 from ..neighbors import Sizes, Windows
 from ..selection import best_candidates, nested_predictions, weighted_scores, wild_responses
-from .base import Validation
 from .inputs import Rows
 from .neighborhood import NeighborhoodRegressor, Scene, gathered
+from .validation import Validation
 
 LocalFit = Callable[[Scene, Windows], np.ndarray]  # gives (queries, sizes, settings, responses)
 
@@ -43,6 +43,8 @@ class Smoother(NeighborhoodRegressor):
         check_choice("loss", self.loss, ("squared", "relative"))
         check_choice("selector", self.selector, ("loo", "bootstrap", "mixed"))
         check_count("n_replicates", self.n_replicates)
+        if not isinstance(self.random_state, np.random.RandomState | None):
+            check_count("random_state", self.random_state, least=0)
         if self.pilot is not None:
             (check_count if self.bandwidth is None else check_positive)("pilot", self.pilot)
         if not (isinstance(self.shift, int | float | np.number) and np.isfinite(self.shift)):
@@ -57,9 +59,13 @@ class Smoother(NeighborhoodRegressor):
                 f"{0.0 - responses[used].min():g} to fit y + shift."
             )
 
+    @property
+    def _lowest_response(self) -> float:
+        return 0.0 - self.shift if self.loss == "relative" else -np.inf
+
     def _loss_weights(self, responses: np.ndarray) -> np.ndarray:
         """Relative error is least squares with weights w / y²."""
-        weights = self.training_.weights[:, None] / self.training_.weights.sum()
+        weights = self.training_.shares
         return weights / (responses + self.shift) ** 2 if self.loss == "relative" else weights
 
     def _training_fit(self, settings: Shrinkage) -> LocalFit:

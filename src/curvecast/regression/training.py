@@ -9,7 +9,7 @@ import pandas as pd
 from .._state import saveable
 from ..errors import CurvecastError
 from ..selection import Holdout
-from .inputs import LARGEST_VALUE, Rows
+from .inputs import LARGEST_VALUE, Rows, as_floats, index_ids
 
 
 @saveable
@@ -26,6 +26,29 @@ class Training:
     def __len__(self) -> int:
         return len(self.responses)
 
+    @property
+    def shares(self) -> np.ndarray:
+        """The weights as a column that sums to 1."""
+        return self.weights[:, None] / self.weights.sum()
+
+    @property
+    def evidence(self) -> np.ndarray:
+        """How much each row's error says about new samples.
+
+        A group counts once however often it was scanned, and a few huge weights cannot silence the rest.
+        """
+        groups = self.holdout.groups
+        return (
+            np.minimum(self.weights, np.quantile(self.weights, 0.9, method="lower"))
+            / np.bincount(groups)[groups]
+        )
+
+    @property
+    def n_independent(self) -> int:
+        """The number of groups; fewer, if their weights are uneven."""
+        masses = np.bincount(self.holdout.groups, self.evidence / self.evidence.max())
+        return round(masses.sum() ** 2 / (masses @ masses))
+
     def take(self, rows: np.ndarray) -> "Training":
         return Training(
             self.responses[rows],
@@ -37,7 +60,7 @@ class Training:
 
     def require_holdout(self) -> None:
         holdout = self.holdout
-        if holdout.n_groups < 3 + 2 * holdout.gap:
+        if not holdout.is_possible:
             raise CurvecastError(
                 f"Validation needs at least {3 + 2 * holdout.gap} rows that can be held out separately, but the "
                 f"{len(self)} rows give {holdout.n_groups} (one group, or identical curves, count once): add "
@@ -110,19 +133,20 @@ def _as_numbers(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.nda
         else np.asarray(given)
     )
     _check_shape(name, cells, rows, most_axes)
+    ids = index_ids(given)
+    if ids is not None and rows.ids is not None and list(ids) != list(rows.ids) and set(ids) == set(rows.ids):
+        raise CurvecastError(
+            f"X and {name} have the same index labels in different orders, and rows are paired by position: "
+            f"pass {name}.loc[X.index], or {name}.to_numpy() if the positions are right."
+        )
     if cells.dtype.kind == "c":
         raise CurvecastError(f"Complex data not supported: {name} must hold real numbers.")
     if cells.dtype.kind in "fiub":
         return np.array(cells, dtype=float, order="C")
-    flat = pd.Series(cells.ravel(), dtype=object)
-    numbers = pd.to_numeric(flat, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    is_text = np.isnan(numbers) & flat.notna().to_numpy()
-    if is_text.any():
-        raise CurvecastError(
-            f"{name} must hold numbers, but has {flat[is_text].iloc[0]!r} in "
-            f"{rows.label(is_text.reshape(len(cells), -1).any(axis=1))}: mend it, or leave the cell empty."
-        )
-    return numbers.reshape(cells.shape).copy()
+    columns = [
+        as_floats(name, pd.Series(column, dtype=object), rows) for column in cells.reshape(len(cells), -1).T
+    ]
+    return np.column_stack(columns).reshape(cells.shape)
 
 
 def _check_shape(name: str, cells: np.ndarray, rows: Rows, most_axes: int) -> None:

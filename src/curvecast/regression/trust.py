@@ -1,4 +1,4 @@
-"""How far to trust a prediction: conformal intervals, and summaries of held-out errors."""
+"""How far to trust a prediction: conformal intervals."""
 
 from dataclasses import dataclass
 
@@ -58,9 +58,9 @@ class Calibration:
         return self._expected(nearby, isolation), isolation
 
     def factor(self, level: float, training: Training) -> np.ndarray:
-        """The conformal quantile of the ratios. Replicates are not new evidence, so it counts groups."""
+        """The conformal quantile of the ratios. Replicates are not new evidence, so it counts independent rows."""
         check_level(level)
-        n_groups = training.holdout.n_groups
+        n_groups = training.n_independent
         rank = np.ceil((n_groups + 1) * level / 100 - 1e-9)
         if rank > n_groups:
             raise CurvecastError(
@@ -68,7 +68,7 @@ class Calibration:
                 f"training rows, but the model has {n_groups}: add samples, or ask for a lower level."
             )
         share = rank / n_groups - 1e-12
-        return np.quantile(self.ratios, share, axis=0, weights=training.weights, method="inverted_cdf")
+        return np.quantile(self.ratios, share, axis=0, weights=training.evidence, method="inverted_cdf")
 
 
 def _surroundings(
@@ -82,19 +82,5 @@ def _surroundings(
         return np.column_stack([nearby, np.sqrt(found.nearest_squared(count)).mean(axis=1)])
 
     seen = np.concatenate(search(space, queries, sizes.reach, look, exclusion))
-    overall = np.average(errors, axis=0, weights=training.weights)
+    overall = np.average(errors, axis=0, weights=training.evidence)
     return np.maximum((seen[:, :-1] + overall) / 2, np.finfo(float).tiny), seen[:, -1]
-
-
-def error_summary(measured: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> dict[str, float]:
-    """RMSE, R², bias (predicted minus measured) and RPD (the standard deviation of y over the RMSE)."""
-    errors = predicted - measured
-    squared = np.average(errors**2, weights=weights)
-    variance = np.average((measured - np.average(measured, weights=weights)) ** 2, weights=weights)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return {
-            "rmse": float(np.sqrt(squared)),
-            "r2": float(1 - squared / variance) if variance else np.nan,
-            "bias": float(np.average(errors, weights=weights)),
-            "rpd": float(np.sqrt(variance * len(errors) / (len(errors) - 1) / squared)),
-        }

@@ -42,6 +42,8 @@ def choices(summary: pd.DataFrame, response: str, n_rows: int) -> list[str]:
     lines = [f"Model for {response}: {row['model']}."]
     if "pls_model" in row:
         lines.append(f"Baseline for {response}: {row['pls_model']}.")
+    if row["n"] < 20:
+        lines.append(f"With only {row['n']} rows, these figures are rough.")
     if unused := n_rows - row["n"]:
         lines.append(f"For {response}, {unused:,} of {n_rows:,} rows have no value, are censored or weigh 0.")
     return lines

@@ -1,13 +1,14 @@
 """Choosing among candidates: what is held out, how candidates are scored, and which are tried."""
 
 from .bootstrap import wild_responses
-from .candidates import bandwidth_batches, neighbor_batches
+from .candidates import Quantiles, bandwidth_batches, neighbor_batches
 from .holdout import Holdout
 from .scores import best_candidates, clearly_better, nested_predictions, still_improving, weighted_scores
 from .stacking import stacking_weights
 
 __all__ = [
     "Holdout",
+    "Quantiles",
     "bandwidth_batches",
     "best_candidates",
     "clearly_better",

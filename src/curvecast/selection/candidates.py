@@ -1,7 +1,13 @@
 """Automatic candidates. They come in ascending batches: a later one is tried only while larger is better."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
+from .._checks import candidates_of
+from .._state import saveable
+from ..errors import CurvecastError
 from ..neighbors import Space
 from .holdout import Holdout
 
@@ -33,16 +39,36 @@ def bandwidth_batches(
 ) -> list[np.ndarray]:
     """Quantiles of the positive training distances: `count` of them, from where a window holds about `fewest`
     rows to `usual_share`; then the rest, up to a bandwidth that weighs all rows nearly alike."""
-    rows = holdout.sample(max(32, _SAMPLED_DISTANCES // len(space)))
-    squared = np.sort(space.squared(space.points[rows]), axis=None)
-    squared = squared[np.searchsorted(squared, 0, side="right") :]
-    if not len(squared):
-        return [np.ones(1)]
+    distances = _positive_distances(space, holdout)
 
     def quantiles(orders: np.ndarray) -> np.ndarray:
-        return np.unique(np.sqrt(squared[(orders * (len(squared) - 1)).astype(int)]))
+        return np.unique(distances[(orders * (len(distances) - 1)).astype(int)])
 
     near = quantiles(np.geomspace(min(fewest / len(space), usual_share / 2), usual_share, count))
-    far = np.append(quantiles(np.geomspace(usual_share, 1, 5)), np.sqrt(squared[-1]) * np.array([2, 10]))
+    far = np.append(quantiles(np.geomspace(usual_share, 1, 5)), distances[-1] * np.array([2, 10]))
     batches = [near, far[far > near[-1]]]
     return [np.concatenate(batches)] if len(space) <= _SMALL_SAMPLE else batches
+
+
+@saveable
+@dataclass
+class Quantiles:
+    """Bandwidth candidates as quantile orders of the positive training distances.
+
+    ``bandwidth=Quantiles([1 / 15, 1 / 10, 1 / 5, 1 / 2])``. Beyond 700 rows they come from a sample of the rows.
+    """
+
+    orders: float | Sequence[float]
+
+    def bandwidths(self, space: Space, holdout: Holdout) -> np.ndarray:
+        orders = candidates_of("A quantile's order", self.orders)
+        if orders[-1] > 1:
+            raise CurvecastError(f"Quantile orders run up to 1; got {self.orders!r}.")
+        return np.unique(np.quantile(_positive_distances(space, holdout), orders, method="inverted_cdf"))
+
+
+def _positive_distances(space: Space, holdout: Holdout) -> np.ndarray:
+    """Ascending; a lone 1 if all curves are the same."""
+    rows = holdout.sample(max(32, _SAMPLED_DISTANCES // len(space)))
+    squared = np.sort(space.squared(space.points[rows]), axis=None)
+    return np.sqrt(squared[np.searchsorted(squared, 0, side="right") :]) if squared[-1] else np.ones(1)

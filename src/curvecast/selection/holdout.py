@@ -48,6 +48,21 @@ class Holdout:
     def n_groups(self) -> int:
         return int(self.groups.max()) + 1
 
+    @property
+    def is_possible(self) -> bool:
+        """Whether two groups remain when any one leaves."""
+        return self.n_groups >= 3 + 2 * self.gap
+
+    @property
+    def firsts(self) -> np.ndarray:
+        """One row of each group."""
+        return np.unique(self.groups, return_index=True)[1]
+
+    @property
+    def suits_closed_form(self) -> bool:
+        """Whether solving for each group's own block beats refitting, in time and in accuracy."""
+        return self.n_groups > 10 and np.bincount(self.groups).max() <= 500
+
     def exclusion(self) -> Exclusion:
         return Exclusion.between(self.groups, self.groups - self.gap, self.groups + self.gap)
 
@@ -76,8 +91,7 @@ class Holdout:
         """All rows if there are at most `most`; else one row of each of up to `most` evenly spread groups."""
         if len(self.groups) <= most:
             return np.arange(len(self.groups))
-        firsts = np.unique(self.groups, return_index=True)[1]
-        return firsts[np.unique(np.linspace(0, self.n_groups - 1, most).astype(int))]
+        return self.firsts[np.unique(np.linspace(0, self.n_groups - 1, most).astype(int))]
 
     def sample_groups(self, most: int) -> np.ndarray:
         """The rows of evenly spread whole groups, about `most` rows in all."""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
-_CAUTION = 15.0
+_CAUTION = 25.0
 _HARD_ROW = 2.0  # times the median row's error
 _SMALLEST_WEIGHT = 0.01  # as a share of the largest
 
@@ -12,8 +12,8 @@ _SMALLEST_WEIGHT = 0.01  # as a share of the largest
 def stacking_weights(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Non-negative weights that sum to 1, from `errors` as (rows, models) and the rows' weights.
 
-    They minimise the average's squared error, plus a penalty on each model's squared weight times its own
-    error. The penalty spreads the weight over all good models, and fades as rows grow. Rows that every good
+    They minimise the average's squared error, plus a penalty on each model's squared weight that grows with its
+    own error. The penalty spreads the weight over all good models, and fades as rows grow. Rows that every good
     model misses count less, or a few wrong reference values would decide.
     """
     best = np.argsort(weights @ errors**2)[:15]
@@ -26,9 +26,8 @@ def stacking_weights(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return np.eye(len(own))[own.argmin()]
     # On the scale of each model's own error, which keeps the system well conditioned.
     scales = np.sqrt(own.min() / own)
-    root = np.linalg.cholesky(
-        products * np.outer(scales, scales) / own.min() + np.eye(len(own)) * _CAUTION / len(errors) ** 0.5
-    )
+    penalties = _CAUTION / len(errors) ** 0.5 / scales**2
+    root = np.linalg.cholesky(products * np.outer(scales, scales) / own.min() + np.diag(penalties))
     shares = scales * nnls(root.T, solve_triangular(root, scales, lower=True), maxiter=100 * len(own))[0]
     shares[shares < _SMALLEST_WEIGHT * shares.max()] = 0
     return shares / shares.sum()

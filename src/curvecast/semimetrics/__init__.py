@@ -1,5 +1,6 @@
 """Semi-metrics: they turn curves into coordinates, or into blocks of distances."""
 
+from .band import Band
 from .base import Semimetric
 from .curves import L2, Derivative, Fourier, Shift
 from .mixed import Combined, Gower
@@ -14,6 +15,7 @@ __all__ = [
     "NAMED",
     "PCA",
     "PLS",
+    "Band",
     "Combined",
     "Derivative",
     "Euclidean",

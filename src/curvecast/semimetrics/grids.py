@@ -1,5 +1,6 @@
 """What the columns of a curve stand for, and the arithmetic that depends on their abscissae."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -61,12 +62,29 @@ class Columns:
         numbers = np.array([number_in(name) for name in self.names or [""]])
         return None if np.isnan(numbers).any() else numbers
 
+    @property
+    def numbered_grid(self) -> np.ndarray | None:
+        """Names that differ in one number, such as "850 nm" or "x_001", give the order and spacing on [0, 1]."""
+        parts = [re.fullmatch(r"(\D*)(\d+(?:\.\d+)?)(.*)", name) for name in self.names or [""]]
+        if len({part and (part[1], part[3]) for part in parts}) > 1:
+            return None
+        numbers = np.array([float(part[2]) for part in parts if part])
+        return (numbers - numbers.min()) / np.ptp(numbers) if len(set(numbers)) == len(self) > 1 else None
+
+    @property
+    def may_be_curve(self) -> bool:
+        """False when names such as "pH" and "mass" show that neighbouring columns have nothing in common."""
+        return (
+            any(each is not None for each in (self.given_grid, self.named_grid, self.numbered_grid))
+            or not self.names
+        )
+
     def require_numbers(self) -> None:
         if self.categorical.any():
             raise CurvecastError(
-                f"Column {self.label(np.flatnonzero(self.categorical))} holds text or categories, which this "
-                "semi-metric cannot use: drop it if it is an id, mend the cells that should be numbers, or "
-                "use semimetric='gower' or Combined."
+                f"Column {self.label(np.flatnonzero(self.categorical))} holds text or categories, which are no "
+                "part of a curve: drop it if it is an id, or mend the cells that should be numbers. To use it, take "
+                "LocalLinearRegressor with the semi-metric 'gower' or Combined."
             )
 
     def curve_grid(self) -> np.ndarray:
@@ -80,7 +98,7 @@ class Columns:
                     f"Most columns are named by a number, but not {self.label(strangers)}, which would become "
                     "part of the curve: drop it, or give it a part of its own in a Combined semi-metric."
                 )
-            return np.linspace(0, 1, len(self))
+            return np.linspace(0, 1, len(self)) if self.numbered_grid is None else self.numbered_grid
         values, counts = np.unique(grid, return_counts=True)
         if counts.max() > 1:
             raise CurvecastError(
@@ -111,6 +129,21 @@ def resample(curves: np.ndarray, grid: np.ndarray, onto: np.ndarray) -> np.ndarr
             f"{onto.max():g}: measure the whole range, or fit a model on the part that both share."
         )
     return make_interp_spline(grid, curves[:, order], k=min(3, len(grid) - 1), axis=1)(onto)
+
+
+def unreached(grid: np.ndarray, onto: np.ndarray) -> int:
+    """How many points of `onto` have no point of `grid` beside them. Refuses a long hole."""
+    grid, onto = np.sort(grid), np.sort(onto)
+    after = np.clip(np.searchsorted(grid, onto), 1, len(grid) - 1)
+    distances = np.minimum(np.abs(grid[after] - onto), np.abs(grid[after - 1] - onto))
+    is_far = distances > 0.75 * (np.gradient(onto) if len(onto) > 1 else np.inf)
+    holes = np.bincount(after[is_far], minlength=1)
+    if holes.max() > max(2, _LONGEST_GAP * len(onto)):
+        raise CurvecastError(
+            f"These curves have no point between {grid[holes.argmax() - 1]:g} and {grid[holes.argmax()]:g}, over a "
+            "quarter of the model's grid: measure that stretch, or fit a model without it."
+        )
+    return int(is_far.sum())
 
 
 def on_even_grid(curves: np.ndarray, grid: np.ndarray) -> np.ndarray:

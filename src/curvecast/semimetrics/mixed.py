@@ -13,7 +13,7 @@ from ..errors import CurvecastError, listing
 from .base import Semimetric
 from .grids import Columns, number_in
 from .names import as_semimetric
-from .plain import Euclidean, Manhattan, Pairwise, Precomputed
+from .plain import Columnwise, Pairwise, Precomputed
 
 
 @saveable
@@ -63,7 +63,7 @@ class Combined(Semimetric):
     Parameters
     ----------
     parts : list of (semi-metric, columns) or (semi-metric, columns, weight)
-        Columns are a slice or a list, of names or of positions. A part's grid is its own numeric names.
+        Columns are a list of names or of positions, or a slice of positions. A part's grid is its own numeric names.
     normalize : bool
         Divide each d² by its mean over the training rows first, so that units do not matter and the
         weights, 1 by default, are shares.
@@ -103,7 +103,7 @@ class Combined(Semimetric):
         curves = []
         for semimetric, chosen, _ in self._parts():
             positions = _positions(chosen, columns)
-            if not isinstance(semimetric, Euclidean | Manhattan):  # scalars side by side are not a curve
+            if not isinstance(semimetric, Columnwise):  # scalars side by side are not a curve
                 curves += [positions[inner] for inner in semimetric.curve_positions(columns.take(positions))]
         return curves
 
@@ -112,7 +112,7 @@ class Combined(Semimetric):
         for semimetric, chosen, weight in self._parts():
             positions = _positions(chosen, self.columns_)
             semimetric.fit(X[:, positions], y, self.columns_.take(positions))
-            points = _points(semimetric, X[:, positions])
+            points = semimetric.transform(X[:, positions])
             self.parts_.append(semimetric)
             self.positions_.append(positions)
             self.weights_.append(weight / (_mean_squared(semimetric, points) if self.normalize else 1.0))
@@ -121,7 +121,7 @@ class Combined(Semimetric):
     def transform(self, X: np.ndarray) -> np.ndarray:
         return np.hstack(
             [
-                _points(part, X[:, positions]) * (weight**0.5 if part.has_coordinates else 1.0)
+                part.transform(X[:, positions]) * (weight**0.5 if part.has_coordinates else 1.0)
                 for part, positions, weight in zip(self.parts_, self.positions_, self.weights_, strict=True)
             ]
         )
@@ -136,16 +136,6 @@ class Combined(Semimetric):
         return total
 
 
-def _points(part: Semimetric, X: np.ndarray) -> np.ndarray:
-    if not isinstance(part, Gower | Combined) and np.isnan(X).any():
-        rows, columns = (np.flatnonzero(np.isnan(X).any(axis=axis)) for axis in (1, 0))
-        raise CurvecastError(
-            f"Column {part.columns_.label(columns)} is missing in row {listing(rows)} (counting from 0): fill "
-            "it in, or use 'gower' for this part, which allows missing cells."
-        )
-    return part.transform(X)
-
-
 def _mean_squared(part: Semimetric, points: np.ndarray) -> float:
     if part.has_coordinates:
         return 2 * float(points.var(axis=0).sum()) or 1.0
@@ -157,6 +147,8 @@ def _positions(chosen: Any, columns: Columns) -> np.ndarray:
     """Columns given as a slice, or as names (numbers included), or else as positions."""
     every = np.arange(len(columns))
     if isinstance(chosen, slice):
+        if not all(isinstance(bound, Integral | None) for bound in (chosen.start, chosen.stop, chosen.step)):
+            raise CurvecastError(f"A slice takes positions; got {chosen!r}. Give names as a list.")
         positions = every[chosen]
     else:
         chosen = [chosen] if np.ndim(chosen) == 0 else list(chosen)

@@ -12,8 +12,24 @@ from .grids import Columns
 from .spaces import PrecomputedSpace, Space
 
 
+class Columnwise(Semimetric):
+    """A semi-metric that serves separate measurements as well as curves."""
+
+    def curve_positions(self, columns: Columns) -> list[np.ndarray]:
+        return super().curve_positions(columns) if columns.may_be_curve else []
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        if np.isnan(X.sum()):
+            rows, columns = (np.flatnonzero(np.isnan(X).any(axis=axis)) for axis in (1, 0))
+            raise CurvecastError(
+                f"Column {self.columns_.label(columns)} is missing in row {listing(rows)} (counting from 0): "
+                "fill it in, or use 'gower', which allows missing cells."
+            )
+        return X
+
+
 @saveable
-class Euclidean(Semimetric):
+class Euclidean(Columnwise):
     """d² = Σ (a - b)² over the columns."""
 
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
@@ -21,7 +37,7 @@ class Euclidean(Semimetric):
         self.centre_ = robust_centre(X)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return X - self.centre_
+        return super().transform(X) - self.centre_
 
 
 class Pairwise(Semimetric):
@@ -33,7 +49,7 @@ class Pairwise(Semimetric):
 
 
 @saveable
-class Manhattan(Pairwise):
+class Manhattan(Pairwise, Columnwise):
     """d = Σ |a - b| over the columns."""
 
     def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Semi-metrics on a few scores of the curves."""
 
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -122,14 +123,19 @@ class PLS(Projection):
 
 
 def pls_rotations(centred: np.ndarray, y: np.ndarray, n_components: int) -> np.ndarray:
-    """The map from centred points to their PLS scores: as many as asked for, or as the shape allows."""
+    """The map from centred points to their PLS scores: as many as asked for, or as the data hold."""
     from sklearn.cross_decomposition import PLSRegression
 
-    n_components = min(n_components, len(centred) - 1, centred.shape[1])
-    if not (centred.any() and np.ptp(y, axis=0).any()):
-        return np.eye(centred.shape[1], n_components)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "y residual is constant")
-        # On unit scales, because scikit-learn stops at absolute thresholds.
-        unit_points, unit_y = centred / np.abs(centred).max(), y / np.ptp(y, axis=0).max()
-        return PLSRegression(n_components, scale=False, tol=1e-12).fit(unit_points, unit_y).x_rotations_
+    n_components = max(1, min(n_components, int(np.linalg.matrix_rank(centred.T @ centred, hermitian=True))))
+    # On unit scales, because scikit-learn stops at absolute thresholds.
+    points, y = centred / (np.abs(centred).max() or 1.0), y / (np.ptp(y, axis=0).max() or 1.0)
+    for count in range(n_components, 0, -1) if np.ptp(y, axis=0).any() else ():
+        # It divides by zero when what is left of y is uncorrelated with the points.
+        with (
+            warnings.catch_warnings(),
+            np.errstate(invalid="raise", divide="raise"),
+            suppress(FloatingPointError),
+        ):
+            warnings.filterwarnings("ignore", "y residual is constant")
+            return PLSRegression(count, scale=False, tol=1e-12).fit(points, y).x_rotations_
+    return np.eye(centred.shape[1], n_components)

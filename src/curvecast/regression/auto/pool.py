@@ -6,30 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._state import saveable
-from ...semimetrics import L2, PCA, Derivative, Saturated
+from ...semimetrics import L2, PCA, Band, Derivative, Saturated, Semimetric
+from ..base import CurveRegressor
 from ..distance import DistanceRegressor
 from ..local_linear import LocalLinearRegressor
 from ..training import Training
+from .pls import PLSMember
 
 _VIEW_COMPONENTS = 100
 _SHORTEST_CURVE = 8  # fewer points have no derivative or scatter to speak of
+_BANDS, _BAND_SHARE = 5, 0.3
 _MOST_FOR_EXACT_KERNEL = 2000
 _LANDMARKS = 1000
-
-
-def views_for(n_points: int) -> dict[str, PCA]:
-    """Ways to look at a curve, each cut to its principal components."""
-    if n_points < _SHORTEST_CURVE:
-        return {"raw": PCA(_VIEW_COMPONENTS)}
-    coarse, fine = min(max(10, n_points // 5), 50, n_points), min(max(12, n_points // 3), 120, n_points)
-    views: dict[str, L2 | Derivative] = {}
-    for scatter, prefix in ((None, ""), ("snv", "SNV + ")):
-        views[prefix.removesuffix(" + ") or "raw"] = L2(scatter)
-        views[f"{prefix}1st derivative"] = Derivative(1, fine, scatter=scatter)
-        views[f"{prefix}smooth 2nd derivative"] = Derivative(2, coarse, scatter=scatter)
-        if fine > coarse:
-            views[f"{prefix}2nd derivative"] = Derivative(2, fine, scatter=scatter)
-    return {name: PCA(_VIEW_COMPONENTS, base=base) for name, base in views.items()}
 
 
 class Recipe(NamedTuple):
@@ -48,28 +36,63 @@ class Recipe(NamedTuple):
     def family(self) -> str:
         return "kernel ridge" if self.scale else self.fit
 
-    def model(self, n_rows: int) -> DistanceRegressor | LocalLinearRegressor:
+    def model(self, n_rows: int) -> CurveRegressor:
+        if self.fit == "PLS":
+            return PLSMember()
         if self.fit == "linear":
             return DistanceRegressor("euclidean", ridge=np.logspace(-9, 1, 16))
         if self.fit == "local linear":
             sizes = np.minimum([25, 60, 150] if n_rows <= 1000 else [60, 150, 400, 1000], n_rows)
             return LocalLinearRegressor("euclidean", n_neighbors=sizes, ridge=np.logspace(-6, 0, 7))
         landmarks = _LANDMARKS if n_rows > _MOST_FOR_EXACT_KERNEL else None
-        distance = Saturated("euclidean", self.scale, self.fit.split()[0].lower(), landmarks)
+        shape = "gaussian" if self.fit.startswith("Gaussian") else "matern"
+        distance = Saturated("euclidean", self.scale, shape, landmarks)
         return DistanceRegressor(distance, ridge=np.logspace(-8, -1, 11))
 
 
-def recipes_for(n_rows: int) -> list[Recipe]:
+def pool_for(grid: np.ndarray, n_rows: int) -> tuple[dict[str, PCA], list[tuple[str, Recipe]]]:
+    """The views by name, each cut to its principal components, and every view's name with each of its recipes."""
+    plain = (40, 0.0)
     # Whitening magnifies the last components, which a small sample knows only by chance.
-    distances = [(40, 0.0), (min(40, max(2, n_rows // 2)), 0.5), (min(20, max(2, n_rows // 3)), 1.0)]
-    return [
-        Recipe("linear", _VIEW_COMPONENTS, 0.0),
-        *(Recipe("linear", *distance) for distance in distances[1:]),
-        *(Recipe("local linear", *distance) for distance in distances[::2]),
-        *(Recipe("Matern kernel ridge", *distance, 12.0) for distance in distances),
-        *(Recipe("Gaussian kernel ridge", *distance, 3.0) for distance in distances[:2]),
-        Recipe("Gaussian kernel ridge", *distances[0], 1.0),
+    half_white, white = (min(40, max(2, n_rows // 2)), 0.5), (min(20, max(2, n_rows // 3)), 1.0)
+    linear, matern = Recipe("linear", _VIEW_COMPONENTS, 0.0), Recipe("Matern kernel ridge", *half_white, 12.0)
+    usual = [
+        Recipe("PLS", _VIEW_COMPONENTS, 0.0),
+        linear,
+        Recipe("linear", *white),
+        Recipe("local linear", *plain),
+        Recipe("local linear", *white),
+        Recipe(matern.fit, *plain, 12.0),
+        matern,
+        Recipe(matern.fit, *white, 12.0),
+        Recipe("Gaussian kernel ridge", *plain, 3.0),
     ]
+    entries: dict[str, tuple[Semimetric, list[Recipe]]] = {
+        "raw": (L2(), [*usual, Recipe("Gaussian kernel ridge", *plain, 1.0)])
+    }
+    n_points = len(grid)
+    coarse, fine = min(max(10, n_points // 5), 50, n_points), min(max(12, n_points // 3), 120, n_points)
+    if n_points >= _SHORTEST_CURVE:
+        entries["SNV"] = L2("snv"), usual
+        for scatter, prefix in ((None, ""), ("snv", "SNV + ")):
+            entries[f"{prefix}1st derivative"] = Derivative(1, fine, scatter=scatter), usual
+            entries[f"{prefix}smooth 2nd derivative"] = Derivative(2, coarse, scatter=scatter), usual
+            if fine > coarse:
+                entries[f"{prefix}2nd derivative"] = Derivative(2, fine, scatter=scatter), usual
+    # Often one stretch holds the signal, and the rest adds noise.
+    width = round(_BAND_SHARE * n_points)
+    if width >= _SHORTEST_CURVE:
+        for first in np.linspace(0, n_points - width, _BANDS).astype(int):
+            low, high = np.sort(grid)[[first, first + width - 1]].tolist()
+            band, slopes = (
+                f"{low:.6g} to {high:.6g}",
+                Derivative(1, max(_SHORTEST_CURVE, round(_BAND_SHARE * fine))),
+            )
+            entries[f"raw from {band}"] = Band(low, high), [linear, matern]
+            entries[f"SNV from {band}"] = Band(low, high, L2("snv")), [linear]
+            entries[f"1st derivative from {band}"] = Band(low, high, slopes), [linear]
+    views = {name: PCA(_VIEW_COMPONENTS, base=base) for name, (base, _) in entries.items()}
+    return views, [(name, recipe) for name, (_, recipes) in entries.items() for recipe in recipes]
 
 
 @saveable
@@ -79,15 +102,16 @@ class Member:
 
     view: str
     fit: str
+    distance: str
     scales: np.ndarray
-    model: DistanceRegressor | LocalLinearRegressor
+    model: CurveRegressor
 
     @classmethod
     def fitted(cls, name: str, view: PCA, scores: np.ndarray, recipe: Recipe, training: Training) -> "Member":
         deviations = view.deviations_[: recipe.n_components] if len(view.deviations_) else np.ones(1)
         scales = (deviations / deviations[0]) ** -recipe.whiten / deviations[0]
         model = recipe.model(len(training))._fit_as_member(scores[:, : len(scales)] * scales, training)
-        return cls(name, f"{recipe.fit}, {recipe.distance}", scales, model)
+        return cls(name, recipe.fit, recipe.distance, scales, model)
 
     @property
     def held_out(self) -> np.ndarray:
@@ -95,15 +119,14 @@ class Member:
 
     @property
     def setting(self) -> str:
-        size, scale = (
-            getattr(self.model, "n_neighbors_", None),
-            getattr(self.model.semimetric_, "scale", None),
-        )
-        return (
-            ("" if size is None else f"k {size}, ")
-            + ("" if scale is None else f"scale {scale:g}, ")
-            + f"ridge {self.model.ridge_:.2g}"
-        )
+        model = self.model
+        chosen = {
+            "components": getattr(model, "n_components_", None),
+            "k": getattr(model, "n_neighbors_", None),
+            "scale": getattr(getattr(model, "semimetric_", None), "scale", None),
+            "ridge": getattr(model, "ridge_", None),
+        }
+        return ", ".join([self.distance, *(f"{name} {value:.4g}" for name, value in chosen.items() if value)])
 
     def predict(self, scores: np.ndarray) -> np.ndarray:
         return self.model._predict(scores[:, : len(self.scales)] * self.scales)[0][:, 0]

@@ -1,7 +1,7 @@
 """The regressor that tries a pool of models and averages the good ones."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -9,28 +9,26 @@ from ..._progress import report
 from ..._runtime import map_in_threads
 from ..._state import saveable
 from ...selection import clearly_better, stacking_weights
-from ...semimetrics import PCA
-from ..base import CurveRegressor, Validation
-from ..inputs import Rows
+from ...semimetrics import PCA, Band
+from ..base import CurveRegressor
 from ..training import Training
-from ..trust import error_summary
-from .baseline import tuned_pls
-from .pool import Member, Recipe, recipes_for, views_for
-from .shapes import learn_shapes
+from ..validation import Validation, error_summary
+from .pls import PLSMember
+from .pool import Member, Recipe, pool_for
 
 _MOST_FOR_WHOLE_POOL = 700
 _MOST_FOR_VIEWS = 3000
-_FINALISTS = {"linear": 4, "local linear": 4, "kernel ridge": 6}
+_FINALISTS = {"PLS": 4, "linear": 3, "local linear": 4, "kernel ridge": 6}
 
 
 @saveable
 class AutoCurveRegressor(CurveRegressor):
     """A regressor with nothing to choose.
 
-    It looks at the curves raw and differentiated, with and without scatter correction. On each view it tunes
-    linear, local linear and kernel ridge fits by leave-one-out, under plain and whitened distances, and it
-    averages those that predict held-out rows well. If they do not clearly beat the mean response, it
-    predicts the mean. Beyond 700 rows, a sample picks the members that are then fitted on all.
+    It looks at the curves raw and differentiated, with and without scatter correction, whole and in bands.
+    On these views it tunes PLS, linear, local linear and kernel ridge fits, under plain and whitened
+    distances, and it averages those that predict held-out rows well. If they do not clearly beat the mean
+    response, it predicts the mean. Beyond 700 rows, a sample picks the members that are then fitted on all.
 
     `summary()` gives the error to expect, with all these choices paid for, beside that of tuned PLS.
 
@@ -52,17 +50,21 @@ class AutoCurveRegressor(CurveRegressor):
     def _fit(self, X: np.ndarray) -> None:
         training = self.training_
         training.require_holdout()
-        views, sample = views_for(X.shape[1]), X[training.holdout.sample(_MOST_FOR_VIEWS)]
+        views, pool = pool_for(self.schema_.columns.curve_grid(), training.holdout.n_groups)
+        sample = X[training.holdout.sample(_MOST_FOR_VIEWS)]
 
         def look(view: PCA) -> np.ndarray:
             return view.fit(sample, grid=self.schema_.columns).transform(X)
 
         scores = dict(zip(views, map_in_threads(look, list(views.values()), "Preparing views"), strict=True))
-        members = self._fit_pool(views, scores)
+        members = self._fit_pool(pool, views, scores)
         weights, held_out = self._combine(members)
         self.members_ = [member for member, weight in zip(members, weights, strict=True) if weight]
         self.weights_ = weights[weights > 0]
-        leading = self._shares("view").most_common(1)[0][0] if self.members_ else "raw"
+        whole_curve = [
+            name for name, _ in self._shares("view").most_common() if not isinstance(views[name].base, Band)
+        ]
+        leading = [*whole_curve, "raw"][0]
         self.views_ = {member.view: views[member.view] for member in self.members_}
         self.semimetric_, self.points_ = views[leading], scores[leading]
         table = {
@@ -71,12 +73,20 @@ class AutoCurveRegressor(CurveRegressor):
         }
         squared_errors = np.average(_errors(members, training) ** 2, axis=0, weights=training.weights)
         self._validation = Validation(table | {"score": squared_errors, "weight": weights}, held_out[:, None])
-        self.shapes_, self.shape_strangeness_ = learn_shapes(X, training.holdout)
-        self.pls_held_out_, self.pls_model_ = tuned_pls(scores, training)
+        self._compare([member for member in members if member.fit == "PLS"])
 
-    def _fit_pool(self, views: dict[str, PCA], scores: dict[str, np.ndarray]) -> list[Member]:
+    def _compare(self, rivals: list[Member]) -> None:
+        """Tuned PLS: the best of the PLS members, with that choice paid for too."""
+        choice = Validation.of({}, np.column_stack([rival.held_out for rival in rivals]), self.training_)
+        self.pls_held_out_, best = choice.held_out[:, 0], rivals[choice.best]
+        self.pls_model_ = (
+            f"PLS with {cast(PLSMember, best.model).n_components_} components; view: {best.view}"
+        )
+
+    def _fit_pool(
+        self, pool: list[tuple[str, Recipe]], views: dict[str, PCA], scores: dict[str, np.ndarray]
+    ) -> list[Member]:
         training = self.training_
-        pool = [(name, recipe) for name in views for recipe in recipes_for(training.holdout.n_groups)]
         rows = training.holdout.sample_groups(_MOST_FOR_WHOLE_POOL)
         sample = training.take(rows)
 
@@ -123,16 +133,10 @@ class AutoCurveRegressor(CurveRegressor):
             predictions += weight * (member.predict(scores[member.view]) - self.mean_)
         return predictions[:, None], np.zeros(len(X), bool)
 
-    def _training_strangeness(self) -> np.ndarray:
-        return np.hstack([super()._training_strangeness(), self.shape_strangeness_])
-
-    def _strangeness(self, rows: Rows) -> np.ndarray:
-        return np.hstack([super()._strangeness(rows), self.shapes_.strangeness(rows.values)])
-
     def _shares(self, aspect: str) -> Counter[str]:
         shares: Counter[str] = Counter()
         for member, weight in zip(self.members_, self.weights_, strict=True):
-            shares[getattr(member, aspect).split(",")[0]] += weight
+            shares[getattr(member, aspect)] += weight
         return shares
 
     def _describe(self, response: int) -> str:
@@ -145,7 +149,7 @@ class AutoCurveRegressor(CurveRegressor):
         return f"an average of {len(self.members_)} models; main fits: {fits}; main views: {views}"
 
     def _summary(self, response: int) -> dict[str, Any]:
-        pls = error_summary(self.training_.responses[:, 0], self.pls_held_out_, self.training_.weights)
+        pls = error_summary(self.training_.responses[:, 0], self.pls_held_out_, self.training_.evidence)
         return (
             super()._summary(response)
             | {f"pls_{name}": pls[name] for name in pls}

@@ -1,16 +1,16 @@
 """How far a raw curve lies from the shapes of the training curves.
 
-The views smooth spikes away and forgive baselines, so distances in them would miss both.
+Semi-metrics smooth spikes away and forgive baselines, so distances in them would miss both.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..._runtime import map_in_threads
-from ..._state import saveable
-from ...selection import Holdout
-from ...semimetrics.projections import principal_axes
+from .._runtime import map_in_threads
+from .._state import saveable
+from ..selection import Holdout
+from ..semimetrics.projections import principal_axes
 
 _MOST_ROWS = 1000
 
@@ -53,7 +53,7 @@ def learn_shapes(X: np.ndarray, holdout: Holdout) -> tuple[Shapes, np.ndarray]:
     """The shapes of X, and each row's strangeness by shapes learned without its fold."""
     n_components = max(1, min(20, holdout.n_groups // 5, X.shape[1] // 2))
     sample, folds = holdout.sample(_MOST_ROWS), holdout.folds(5)
-    subsets = [sample, *(np.intersect1d(sample, kept) for kept, _ in folds)]
+    subsets = [sample, *(kept[holdout.take(kept).sample(_MOST_ROWS)] for kept, _ in folds)]
     whole, *blind = map_in_threads(
         lambda rows: Shapes.of(X[rows], n_components), subsets, "Learning usual shapes"
     )
