@@ -145,6 +145,19 @@ def test_a_covariate_without_its_future_is_reported(shop):
         AutoForecaster().fit(frame).predict(7, future=shop[["ds"]])
 
 
+def test_a_covariate_that_never_changed_is_left_out(shop):
+    frame = shop.assign(y=shop["y"][:-7], store=3, strike=shop.index == 498)
+    result = AutoForecaster(covariates=["store", "strike"]).fit(frame).forecast(7)
+    assert_frame_equal(result.frame, AutoForecaster(covariates=[]).fit(frame).predict(7))
+    assert result.messages() == [
+        "The covariate 'strike' never changed in the past, so its effect is unknown."
+    ]
+
+
+def test_covariates_do_not_trouble_a_series_without_windows(shop):
+    assert_allclose(AutoForecaster().fit(shop[:9]).predict(2, future=shop)["forecast"], shop["y"][2:4])
+
+
 def test_a_backtest_uses_only_the_covariates_that_are_named(shop):
     frame = shop.assign(giveaway=shop["y"])
     blind = backtest(AutoForecaster(), frame, 7)

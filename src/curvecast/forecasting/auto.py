@@ -76,7 +76,7 @@ class AutoForecaster(Forecaster):
                 partial(_forecast, [series[number] for number in block], horizon, levels, top, within)
                 for block in blocks
             ]
-            done = run_tasks(tasks, across)
+            done = run_tasks("Forecasting blocks of series", tasks, across)
         results: dict[int, Outcome] = {}
         for block, forecasts in zip(blocks, done, strict=True):
             results.update(zip(block, forecasts, strict=True))

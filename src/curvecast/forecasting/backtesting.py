@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from curvecast._progress import report
 from curvecast.errors import CurvecastError
 
 from .base import Forecaster, Levels, check_horizon, read_levels, warn_of, whole_number
@@ -74,7 +75,8 @@ def backtest(
     parts: dict[Hashable, list[dict[str, np.ndarray]]] = {one.name: [] for one in panel.series}
     notes: dict[Hashable, list[str]] = {name: list(remarks) for name, remarks in panel.notes.items()}
     failures: dict[Hashable, str] = {}
-    for back in horizon + step * np.arange(n_origins)[::-1]:
+    for done, back in enumerate(horizon + step * np.arange(n_origins)[::-1]):
+        report("Forecasting from past origins", done, n_origins)
         found, remarks, failed = _forecast_from(model, panel, int(back), horizon, levels)
         failures |= failed
         if found:

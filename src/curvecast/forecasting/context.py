@@ -17,6 +17,8 @@ def context_points(cycles: Cycles, horizon: int) -> np.ndarray:
     """Coordinates for each window, in groups whose variance is about 1 each."""
     season, rows = cycles.season, np.arange(cycles.n_windows)
     groups = [np.empty((len(rows), 0))]
+    if not len(rows):
+        return groups[0]
     if season.cycles_a_week:
         groups.append(np.eye(season.cycles_a_week)[rows % season.cycles_a_week] * 0.7)
     if 0 < 1.1 * season.cycles_a_year < len(rows):
@@ -45,7 +47,7 @@ def covariate_effect(cycles: Cycles) -> np.ndarray | None:
     lag = period * (cycles.season.cycles_a_week if len(series) >= 6 * 7 * period else 1) or period
     later = np.arange(max(lag, len(series) - _MOST_ROWS), len(series))
     later = later[~np.isnan(series.values[later] - series.values[later - lag])]
-    if not terms.shape[1] or len(later) < 2 * terms.shape[1] + 4:
+    if len(later) < 2 * terms.shape[1] + 4:
         return None
     harmonics = min(period // 6, 3, (len(later) // (_ROWS_A_TERM * terms.shape[1]) - 1) // 2)
     angles = 2 * np.pi * np.arange(len(terms))[:, None] * np.arange(1, harmonics + 1) / cycles.season.length

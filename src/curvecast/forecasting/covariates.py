@@ -148,6 +148,9 @@ def settle_covariates(
                 notes.append(f"{lack}, so it is not used")
         elif 2 * np.count_nonzero(seen[: len(series)]) < np.count_nonzero(~np.isnan(series.values)):
             notes.append(f"the covariate {name!r} is missing from most of the past, so it is not used")
+        elif not np.ptp(known[: len(series)][seen[: len(series)]], axis=0).any():
+            if np.ptp(known[seen], axis=0).any():
+                notes.append(f"the covariate {name!r} never changed in the past, so its effect is unknown")
         else:
             steps = np.arange(len(known))
             kept[name] = np.column_stack([np.interp(steps, steps[seen], column[seen]) for column in known.T])

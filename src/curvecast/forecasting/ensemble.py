@@ -94,7 +94,7 @@ def gather_members(
         partial(_own, scales[first : first + _SERIES_A_TASK], first, adjust, origins, horizon)
         for first in range(0, len(block), _SERIES_A_TASK)
     ]
-    done = run_tasks(tasks, n_jobs)
+    done = run_tasks("Matching past windows", tasks, n_jobs)
     own = [parts for task in done[len(pooled_views) :] for parts in task]
     return [[*parts, *pooled] for parts, *pooled in zip(own, *done[: len(pooled_views)], strict=True)]
 

@@ -155,7 +155,9 @@ class KernelForecaster(Forecaster):
 
     def _each(self, tasks: Sequence[Callable[[], _Result]]) -> list[_Result | str]:
         with workers(self.n_jobs, self.scheduler) as n_jobs:
-            return run_tasks([partial(_result_or_reason, task) for task in tasks], n_jobs)
+            return run_tasks(
+                "Fitting each series", [partial(_result_or_reason, task) for task in tasks], n_jobs
+            )
 
 
 def _result_or_reason(task: Callable[[], _Result]) -> _Result | str:

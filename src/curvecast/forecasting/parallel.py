@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 
+from curvecast._progress import report
 from curvecast.errors import CurvecastError
 
 _Result = TypeVar("_Result")
@@ -13,8 +14,12 @@ _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
 
 
-def run_tasks(tasks: Sequence[Callable[[], _Result]], n_jobs: int | None) -> list[_Result]:
-    return Parallel(n_jobs=n_jobs)(delayed(task)() for task in tasks)
+def run_tasks(description: str, tasks: Sequence[Callable[[], _Result]], n_jobs: int | None) -> list[_Result]:
+    results = []
+    for result in Parallel(n_jobs=n_jobs, return_as="generator")(delayed(task)() for task in tasks):
+        results.append(result)
+        report(description, len(results), len(tasks))
+    return results
 
 
 @contextmanager
