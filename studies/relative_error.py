@@ -22,7 +22,7 @@ import curvecast as cc
 from curvecast.semimetrics import PCA
 
 N_TRAIN, N_TEST, NOISE = 200, 200, 0.5
-QUANTILES = [1 / 15, 1 / 10, 1 / 5, 1 / 2]
+QUANTILES = cc.Quantiles([1 / 15, 1 / 10, 1 / 5, 1 / 2])
 SELECTORS = {"leave-one-out": "loo", "bootstrap": "bootstrap", "mixed": "mixed"}
 MODELS = {
     "classical, h": {"loss": "squared", "bandwidth": "auto"},
@@ -50,8 +50,7 @@ def regressor(loss: str = "relative", **settings: Any) -> cc.KernelRegressor:
 
 def selector_errors(seed: int, scale: float, is_auto: bool) -> pd.DataFrame:
     (X, y, _), (new_X, new_y, _) = draw(seed, scale=scale)
-    distances = PCA(3).fit(X).distances(X)[np.triu_indices(len(X), 1)]
-    bandwidths, rows = "auto" if is_auto else np.quantile(distances, QUANTILES), []
+    bandwidths, rows = "auto" if is_auto else QUANTILES, []
     for name, selector in SELECTORS.items():
         model = regressor(bandwidth=bandwidths, selector=selector, random_state=seed).fit(X, y)
         chosen = np.argmax(model.cv_results_["bandwidth"] == model.bandwidth_)

@@ -110,7 +110,7 @@ def test_long_form_has_each_point_at_most_once(saved):
     assert list(holed.isna().loc["b"]) == [False] * (len(GRID) - 1) + [True]
     assert "1 point missing" in holed.attrs["summary"]
     with pytest.raises(CurvecastError, match="sample 'b' has no value at"):
-        read_curves(saved(lines(["id", "wavelength", "value"], *rows[: len(GRID) + 1])))
+        read_curves(saved(lines(["id", "wavelength", "value"], *rows[: len(GRID) + 1])), layout="long")
     with pytest.raises(CurvecastError, match="row 12, column 'x'"):
         read_curves(saved(lines(["id", "x", "value"], *rows, rows[0])))
 
