@@ -44,11 +44,11 @@ OWN_VIEWS = (
 )  # fmt: skip
 POOLED_VIEWS = (
     View(log=False, cycles=14, remove="shape", anchors=("season", "smooth", "shape"),
-         means=(12,), ridges=(0.025,), rescale=True),
+         means=(12,), ridges=(0.025,), neighbors=64, rescale=True),
     View(log=False, cycles=7, remove="level", anchors=("season", "cycle"),
-         means=(5,), ridges=(0.003,), rescale=True),
+         means=(5,), ridges=(0.003,), neighbors=64, rescale=True),
     View(log=True, cycles=7, remove="level", anchors=("season", "cycle"),
-         means=(5,), ridges=(0.003,)),
+         means=(5,), ridges=(0.003,), neighbors=64),
     View(log=True, cycles=2, remove="season", anchors=("season", "smooth"),
          means=(30, 200), ridges=(0.12,)),
 )  # fmt: skip
