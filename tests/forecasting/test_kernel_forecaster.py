@@ -139,3 +139,19 @@ def test_box_cox_skips_only_the_series_that_it_cannot_take(make_panel):
 def test_wrong_parameters_are_named(options):
     with pytest.raises(CurvecastError, match=next(iter(options))):
         KernelForecaster(**options).fit([1, 2, 3])
+
+
+def test_naming_the_default_regressor_changes_nothing(y):
+    def forecast(regressor):
+        return KernelForecaster(12, regressor).fit(y).predict(12)
+
+    pd.testing.assert_frame_equal(forecast(KernelRegressor(kernel="quadratic")), forecast(None))
+
+
+@pytest.mark.parametrize(("given", "used"), [(0, 1), (3, 3)])
+@pytest.mark.parametrize("kind", [KernelRegressor, LocalLinearRegressor, DistributionRegressor])
+def test_neighbours_in_time_leave_together(kind, given, used):
+    y = np.random.default_rng(0).normal(size=480).cumsum()
+    curves = y.reshape(-1, 12)
+    expected = kind(gap=used).fit(curves[:-1], curves[1:]).predict(curves[-1:])[0]
+    assert_allclose(KernelForecaster(12, kind(gap=given)).fit(y).predict(12, None)["forecast"], expected)

@@ -132,11 +132,15 @@ class CurveRegression:
         return ends[seen.mean(axis=1) >= 0.5]
 
     def _model(self, n_pairs: int) -> Any:
-        if self.regressor is None:  # the curves next in time are too alike to judge a bandwidth by
-            return KernelRegressor(gap=int(n_pairs >= _PAIRS_FOR_A_GAP), group_duplicates=False)
-        model = clone(self.regressor)
+        model = KernelRegressor() if self.regressor is None else clone(self.regressor)
+        given = model.get_params()
         # Identical curves are a pattern that repeats, not replicate scans that must be held out together.
-        return model.set_params(group_duplicates=False) if "group_duplicates" in model.get_params() else model
+        if "group_duplicates" in given:
+            model.set_params(group_duplicates=False)
+        # The curves next in time are too alike to judge a bandwidth by.
+        if given.get("gap") == 0 and n_pairs >= _PAIRS_FOR_A_GAP:
+            model.set_params(gap=1)
+        return model
 
     def _regress(self, series: GriddedSeries, horizon: int, top: int) -> tuple[np.ndarray, list]:
         """One fit for each cycle ahead, so that a longer horizon leaves the nearer forecasts as they were."""
