@@ -148,7 +148,8 @@ def test_bad_input_is_refused(options, data, message):
         (0, 80, "horizon must"),
         (10**9, 80, "limit is 100,000"),
         (1, 0.95, "percentage"),
-        (1, [80, 100], "not 100"),
+        (1, [80, 100], "got 100"),
+        (1, "95", "got '95'"),
     ],
 )
 def test_bad_requests_are_refused(horizon, level, message):

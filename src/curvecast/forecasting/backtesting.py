@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from curvecast._checks import check_count
 from curvecast._progress import report
 from curvecast.errors import CurvecastError
 
-from .base import Forecaster, Levels, check_horizon, read_levels, warn_of, whole_number
+from .base import Forecaster, Levels, check_horizon, check_limit, read_levels, warn_of
 from .calendar import NO_STAMP
 from .gridding import NothingUsable
 from .results import level_name, long_frame, messages
@@ -62,9 +63,10 @@ def backtest(
     panel = model._read(data)
     if model._named_covariates() is None:
         panel = replace(panel, series=[replace(one, covariates={}) for one in panel.series])
-    n_origins = whole_number("n_origins", n_origins, most=MOST_ORIGINS)
+    check_limit("n_origins", n_origins, MOST_ORIGINS)
     horizon = check_horizon(horizon, n_origins * len(panel.series))
-    step = horizon if step is None else whole_number("step", step)
+    step = horizon if step is None else step
+    check_count("step", step)
     needed = horizon + (n_origins - 1) * step + _FEWEST_BEFORE_AN_ORIGIN
     if (longest := max(map(len, panel.series))) < needed:
         raise CurvecastError(

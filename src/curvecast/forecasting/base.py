@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from curvecast.errors import CurvecastError, listing, warn
+from curvecast._checks import check_count
+from curvecast.errors import CurvecastError, warn
+from curvecast.regression.trust import check_level
 
 from .calendar import NO_STAMP
 from .covariates import settle_covariates, with_future
@@ -56,17 +58,19 @@ class Forecaster(BaseEstimator):
 
         A panel also has unique_id, the series forecast, and source, the series that the match is from.
         """
-        return self.forecast(horizon, None, future, top=whole_number("top", top)).explanation
+        check_count("top", top)
+        return self.forecast(horizon, None, future, top).explanation
 
     def forecast(self, horizon: int, level: Levels = (80, 95), future: Any = None, top: int = 5) -> Forecast:
         """The forecast, its explanation and all notes from one run, without warnings."""
         check_is_fitted(self)
+        check_count("top", top, least=0)
         panel, levels = self.panel_, read_levels(level)
         horizon = check_horizon(horizon, len(panel.series))
         series = panel.series if future is None else with_future(panel, future, self.timezone, horizon)
         following = {one.name: one.following(horizon) for one in series}
         reach = max(int(ahead.max(initial=1)) for _, ahead in following.values())
-        found, notes, skipped = self._run(series, following, reach, levels, whole_number("top", top, least=0))
+        found, notes, skipped = self._run(series, following, reach, levels, top)
         parts = []
         for one, result in found:
             stamps, ahead = following[one.name]
@@ -109,7 +113,7 @@ class Forecaster(BaseEstimator):
 
     def _read(self, data: Any) -> Panel:
         if self.period is not None:
-            whole_number("period", self.period, most=LONGEST_PERIOD)
+            check_limit("period", self.period, LONGEST_PERIOD)
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
             raise CurvecastError(
                 f"n_jobs must be a number of processes, or -1 for all cores, not {self.n_jobs!r}."
@@ -172,18 +176,15 @@ class Forecaster(BaseEstimator):
         return frame if self.panel_.has_ids else frame[["ds", "weight"]]
 
 
-def whole_number(name: str, value: object, least: int = 1, most: int | None = None) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise CurvecastError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    if most is not None and int(value) > most:
-        raise CurvecastError(
-            f"{name} is {int(value):,}, but the limit is {most:,}. Give it in steps of the series."
-        )
-    return int(value)
+def check_limit(name: str, value: int, most: int) -> None:
+    check_count(name, value)
+    if value > most:
+        raise CurvecastError(f"{name} is {value:,}, but the limit is {most:,}.")
 
 
-def check_horizon(horizon: object, n_forecasts: int) -> int:
-    horizon = whole_number("horizon", horizon, most=LONGEST_HORIZON)
+def check_horizon(horizon: int, n_forecasts: int) -> int:
+    check_limit("horizon", horizon, LONGEST_HORIZON)
+    horizon = int(horizon)
     if horizon * n_forecasts > MOST_FORECAST_ROWS:
         raise CurvecastError(
             f"{n_forecasts:,} forecasts of {horizon:,} steps exceed the limit of {MOST_FORECAST_ROWS:,} rows. "
@@ -194,11 +195,11 @@ def check_horizon(horizon: object, n_forecasts: int) -> int:
 
 def read_levels(level: Levels) -> np.ndarray:
     """Percentages as ascending fractions."""
-    levels = [] if level is None else list(level) if isinstance(level, Iterable) else [level]
-    if wrong := [one for one in levels if not (isinstance(one, Real) and 1 <= float(one) < 100)]:
-        raise CurvecastError(
-            f"A level is a percentage from 1 to below 100, such as 95, not {listing(wrong)}."
-        )
+    if level is None:
+        return np.empty(0)
+    levels: list[Any] = list(level) if isinstance(level, Iterable) and not isinstance(level, str) else [level]
+    for one in levels:
+        check_level(one)
     return np.unique(np.array(levels, dtype=float)) / 100
 
 

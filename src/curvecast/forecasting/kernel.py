@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from curvecast._checks import check_choice, is_auto
 from curvecast._state import saveable
 from curvecast.errors import CurvecastError
 
-from .base import Forecaster, Outcome, whole_number
+from .base import Forecaster, Outcome, check_limit
 from .curve_regression import CurveRegression
 from .gridding import NothingUsable
 from .parallel import run_tasks, workers
@@ -92,10 +93,7 @@ class KernelForecaster(Forecaster):
         return values if self.panel_.has_ids else values[None]
 
     def _read(self, data: Any) -> Panel:
-        if self.transform not in (None, *POWER_TRANSFORMS):
-            raise CurvecastError(
-                f"transform must be None, 'box-cox' or 'yeo-johnson', not {self.transform!r}."
-            )
+        check_choice("transform", self.transform, (None, *POWER_TRANSFORMS))
         is_lag = isinstance(self.difference, Integral) and int(self.difference) >= 0
         if not is_lag and self.difference not in (None, "seasonal"):
             raise CurvecastError(
@@ -105,12 +103,12 @@ class KernelForecaster(Forecaster):
             isinstance(self.regressor, type) or not hasattr(self.regressor, "fit")
         ):
             raise CurvecastError(f"regressor must be one such as KernelRegressor(), not {self.regressor!r}.")
-        whole_number("n_origins", self.n_origins, most=_MOST_ORIGINS)
+        check_limit("n_origins", self.n_origins, _MOST_ORIGINS)
         self._candidates()
         return super()._read(data)
 
     def _candidates(self) -> np.ndarray:
-        if isinstance(self.lmbda, str) and self.lmbda == "auto":
+        if is_auto(self.lmbda):
             return _EXPONENTS
         if self.transform is None:
             raise CurvecastError("lmbda needs a transform: give transform='box-cox' or 'yeo-johnson'.")
