@@ -6,12 +6,10 @@ The yardstick is the one matrix product that gives all distances among the same 
 """
 
 import argparse
-import os
 import pickle
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
@@ -30,6 +28,12 @@ from curvecast import semimetrics as sm
 
 Work = Callable[[], object]
 CURVES, POINTS, SERIES = (100, 1000, 10_000), 150, (1, 10, 100)
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Feature(NamedTuple):
@@ -191,14 +195,10 @@ def row(feature: Feature) -> list:
 
 def command(*words: object) -> tuple[float, float]:
     """Wall seconds and peak megabytes of one run, start-up included."""
-    start, silent = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen(
-        [sys.executable, "-m", "curvecast", *map(str, words)], stdout=silent, stderr=silent
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"curvecast {words} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e3
+    # Through a small parent, because a child's peak memory starts at its parent's.
+    run = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "curvecast", *map(str, words)]
+    elapsed, kilobytes = subprocess.run(run, capture_output=True, check=True).stdout.split()
+    return float(elapsed), float(kilobytes) / 1e3
 
 
 def commands(folder: Path) -> Iterator[list]:
@@ -238,7 +238,6 @@ def main() -> None:
     header = ["small, s", "usual, s", "large, s", "growth"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # First, while this process is small: a child's peak memory starts at its parent's.
         if only in "commands":
             print_table(["command", *header, "peak MB, large"], commands(folder))
         features = [each for each in (*regression(), *forecasting(), *files(folder)) if only in each.name]

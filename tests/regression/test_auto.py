@@ -64,6 +64,8 @@ def test_large_samples_fit_finalists_on_landmarks(monkeypatch):
     X, y = curves(500)
     whole_pool = rmse(AutoCurveRegressor().fit(X[:300], y[:300]).predict(X[300:]) - y[300:])
     monkeypatch.setattr(regressor, "_MOST_FOR_WHOLE_POOL", 100)
+    monkeypatch.setattr(regressor, "_SAMPLED_FOR_POOL", 100)
+    monkeypatch.setattr(regressor, "_MOST_SIDE_BY_SIDE", 200)
     monkeypatch.setattr(pool, "_MOST_FOR_EXACT_KERNEL", 150)
     monkeypatch.setattr(pool, "_LANDMARKS", 100)
     model = AutoCurveRegressor().fit(X[:300], y[:300])

@@ -57,10 +57,10 @@ class Spectrum:
                 2 * np.sqrt(self.eigenvalues)
             )
         else:
-            design = roots * (features - self.centre)
-            varies = np.ptp(features, axis=0).any()  # else the design is the rounding of the mean
-            spreads, self.directions = principal_axes(design * varies)
-            self.eigenvalues, self.vectors = spreads**2, design @ self.directions / spreads
+            design = features - self.centre
+            design *= roots * np.ptp(features, axis=0).any()  # if nothing varies, this is the mean's rounding
+            spreads, self.directions = principal_axes(design)
+            self.eigenvalues, self.vectors = spreads**2, design @ (self.directions / spreads)
 
     def rule(self, y: np.ndarray, shrinkage: Shrinkage) -> LinearRule:
         """One column of the rule for each setting."""
@@ -85,8 +85,9 @@ class Spectrum:
         A refit would take its penalty from this.
         """
         membership = csr_array((np.sqrt(self.shares), (groups, np.arange(len(groups)))))
-        own = np.bincount(groups, np.square(self.vectors) @ self.eigenvalues)
-        moved = np.square(membership @ self.vectors) @ self.eigenvalues
+        own = np.bincount(groups, np.einsum("ir,ir,r->i", self.vectors, self.vectors, self.eigenvalues))
+        sums = membership @ self.vectors
+        moved = np.einsum("gr,gr,r->g", sums, sums, self.eigenvalues)
         total = self.eigenvalues.sum()
         return np.maximum(
             total - own - moved / np.maximum(1 - np.bincount(groups, self.shares), 1e-16), 1e-9 * total

@@ -73,7 +73,7 @@ class DistanceRegressor(CurveRegressor):
         if not semimetric.has_coordinates:
             check_gram_size(len(X), "The training set has", "use LocalLinearRegressor")
         self.semimetric_ = semimetric.fit(X, training.responses, self.schema_.columns)
-        self.points_ = np.array(semimetric.transform(X))
+        self.points_ = semimetric.own_points(X)
         features = features_of(self._space)
         spectrum = Spectrum(features, training.weights, not semimetric.has_coordinates)
         best = 0
@@ -121,7 +121,13 @@ class DistanceRegressor(CurveRegressor):
         return rule.intercept + features[held] @ rule.slopes
 
     def _predict(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.rule_(self._space, self.semimetric_.transform(X)), np.zeros(len(X), bool)
+        return self.rule_(self._space, self.semimetric_.own_points(X)), np.zeros(len(X), bool)
+
+    def _drop_points(self) -> None:
+        """With coordinates, predictions need the rule alone. The points can be far larger."""
+        if self.semimetric_.has_coordinates:
+            self.points_ = self.points_[:0].copy()
+            del self._space
 
     def _describe(self, response: int) -> str:
         setting = describe_setting(np.inf if self.rank_ is None else self.rank_, self.ridge_)

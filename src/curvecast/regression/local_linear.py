@@ -112,7 +112,7 @@ class LocalLinearRegressor(Smoother):
         n_rows = len(self.training_)
         # A window's cost grows with the cube of its size on the Gram route, and linearly with coordinates.
         usual, most = (300, 2000) if self._fit_metric.has_coordinates else (100, 200)
-        return Ladder(min(10, max(4, n_rows // 8)), usual, most, 6, min(0.3, usual / n_rows))
+        return Ladder(min(10, max(4, n_rows // 8)), usual, most, 6, min(0.3, usual / n_rows), most / n_rows)
 
     def _fit(self, X: np.ndarray) -> None:
         super()._fit(X)
@@ -129,7 +129,7 @@ class LocalLinearRegressor(Smoother):
                 X[rows], self.training_.responses[rows], self.schema_.columns
             )
             self.fit_semimetric_ = semimetric
-            self.fit_points_ = points = np.array(semimetric.transform(X))
+            self.fit_points_ = points = semimetric.own_points(X)
         if self._fit_metric.has_coordinates and points.shape[1] > 2 * len(points):
             # A slope lies in the span of the training points, so long curves shrink to n coordinates exactly.
             self.fit_axes_ = np.linalg.qr(points.T)[0]

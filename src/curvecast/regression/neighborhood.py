@@ -47,6 +47,7 @@ class Ladder(NamedTuple):
     most: int
     rungs: int
     usual_share: float
+    most_share: float
 
 
 class NeighborhoodRegressor(CurveRegressor):
@@ -72,7 +73,7 @@ class NeighborhoodRegressor(CurveRegressor):
         return "n_neighbors" if self.bandwidth is None else "bandwidth"
 
     def _ladder(self) -> Ladder:
-        return Ladder(1, max(100, int(1.5 * len(self.training_) ** 0.5)), 4000, 20, 0.3)
+        return Ladder(1, max(100, int(1.5 * len(self.training_) ** 0.5)), 4000, 20, 0.3, 1.0)
 
     def _sizes(self, values: np.ndarray) -> Sizes:
         if self.bandwidth is None:
@@ -99,7 +100,9 @@ class NeighborhoodRegressor(CurveRegressor):
             return [given]
         if self.bandwidth is None:
             return neighbor_batches(holdout, ladder.fewest, ladder.usual, ladder.most, ladder.rungs)
-        return bandwidth_batches(self._space, holdout, ladder.fewest, ladder.usual_share, ladder.rungs)
+        return bandwidth_batches(
+            self._space, holdout, ladder.fewest, ladder.usual_share, ladder.most_share, ladder.rungs
+        )
 
     def _choose_sizes(self, sizes: np.ndarray) -> None:
         self.size_ = sizes
@@ -116,9 +119,7 @@ class NeighborhoodRegressor(CurveRegressor):
         self.semimetric_ = self._semimetrics()[0].fit(
             X[rows], self.training_.responses[rows], self.schema_.columns
         )
-        self.points_ = np.array(
-            self.semimetric_.transform(X), copy=None if self.semimetric_.has_coordinates else True
-        )
+        self.points_ = self.semimetric_.own_points(X)
 
     def _scene(self, X: np.ndarray) -> Scene:
         queries = self.semimetric_.transform(X)

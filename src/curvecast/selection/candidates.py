@@ -35,19 +35,23 @@ def neighbor_batches(holdout: Holdout, fewest: int, usual: int, most: int, count
 
 
 def bandwidth_batches(
-    space: Space, holdout: Holdout, fewest: int, usual_share: float, count: int
+    space: Space, holdout: Holdout, fewest: int, usual_share: float, most_share: float, count: int
 ) -> list[np.ndarray]:
     """Quantiles of the positive training distances: `count` of them, from where a window holds about `fewest`
-    rows to `usual_share`; then the rest, up to a bandwidth that weighs all rows nearly alike."""
+    rows to `usual_share`; then up to `most_share`, and if that is all, on to nearly equal weights."""
     distances = _positive_distances(space, holdout)
 
     def quantiles(orders: np.ndarray) -> np.ndarray:
         return np.unique(distances[(orders * (len(distances) - 1)).astype(int)])
 
     near = quantiles(np.geomspace(min(fewest / len(space), usual_share / 2), usual_share, count))
-    far = np.append(quantiles(np.geomspace(usual_share, 1, 5)), distances[-1] * np.array([2, 10]))
-    batches = [near, far[far > near[-1]]]
-    return [np.concatenate(batches)] if len(space) <= _SMALL_SAMPLE else batches
+    far = quantiles(np.geomspace(usual_share, min(most_share, 1), 5))
+    if most_share >= 1:
+        far = np.append(far, distances[-1] * np.array([2, 10]))
+    far = far[far > near[-1]]
+    if len(space) <= _SMALL_SAMPLE:
+        return [np.append(near, far)]
+    return [batch for batch in (near, far[:2], far[2:]) if len(batch)]
 
 
 @saveable

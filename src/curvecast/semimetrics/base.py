@@ -49,6 +49,10 @@ class Semimetric(BaseEstimator):
         """The rows as points: coordinates, or whatever `squared` compares."""
         return X
 
+    def own_points(self, X: np.ndarray) -> np.ndarray:
+        """`transform`, in memory that a later change of X cannot reach. Blocks keep the temporaries small."""
+        return np.concatenate([self.transform(X[first : first + 2000]) for first in range(0, len(X), 2000)])
+
     def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         """Squared distances between two sets of points."""
         return EuclideanSpace(B).squared(A)

@@ -17,6 +17,8 @@ NAMED = {
     "pls": "PLS",
     "fourier": "Fourier",
     "shift": "Shift",
+    "band": "Band",
+    "saturated": "Saturated",
     "euclidean": "Euclidean",
     "manhattan": "Manhattan",
     "gower": "Gower",

@@ -19,8 +19,11 @@ SPREAD_FLOOR = 1e-10
 
 def principal_axes(centred: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The singular values above rounding noise, descending, and their directions, one a column."""
-    if len(centred) > 2 * centred.shape[1]:
-        centred = np.asarray(np.linalg.qr(centred, mode="r"))
+    step = max(4 * centred.shape[1], 2000)
+    while len(centred) > 2 * centred.shape[1]:  # a block's triangular factor stands for it, in little memory
+        centred = np.vstack(
+            [np.linalg.qr(centred[first : first + step], mode="r") for first in range(0, len(centred), step)]
+        )
     _, spreads, axes = np.linalg.svd(centred, full_matrices=False)
     kept = np.flatnonzero(spreads > SPREAD_FLOOR * spreads[0])[:most]
     return spreads[kept], axes[kept].T

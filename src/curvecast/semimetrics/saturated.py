@@ -65,11 +65,7 @@ class Saturated(Derived):
     def _map_centred(self, centred: np.ndarray) -> np.ndarray:
         if self.n_landmarks is None:
             return centred / self.length_
-        points = np.empty((len(centred), self.matrix_.shape[1]))
-        for first in range(0, len(points), 1000):
-            rows = slice(first, first + 1000)
-            points[rows] = -self._fall(centred[rows] / self.length_, self.landmarks_) @ self.matrix_
-        return points
+        return self._fall(centred / self.length_, self.landmarks_) @ self.matrix_
 
     def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         return super().squared(A, B) if self.has_coordinates else 2 * self._fall(A, B)

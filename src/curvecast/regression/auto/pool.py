@@ -111,6 +111,8 @@ class Member:
         deviations = view.deviations_[: recipe.n_components] if len(view.deviations_) else np.ones(1)
         scales = (deviations / deviations[0]) ** -recipe.whiten / deviations[0]
         model = recipe.model(len(training))._fit_as_member(scores[:, : len(scales)] * scales, training)
+        if isinstance(model, DistanceRegressor):
+            model._drop_points()
         return cls(name, recipe.fit, recipe.distance, scales, model)
 
     @property

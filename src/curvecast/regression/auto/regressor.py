@@ -16,7 +16,8 @@ from ..validation import Validation, error_summary
 from .pls import PLSMember
 from .pool import Member, Recipe, pool_for
 
-_MOST_FOR_WHOLE_POOL = 700
+_MOST_FOR_WHOLE_POOL, _SAMPLED_FOR_POOL = 700, 500
+_MOST_SIDE_BY_SIDE = 10_000
 _MOST_FOR_VIEWS = 3000
 _FINALISTS = {"PLS": 4, "linear": 3, "local linear": 4, "kernel ridge": 6}
 
@@ -51,13 +52,7 @@ class AutoCurveRegressor(CurveRegressor):
         training = self.training_
         training.require_holdout()
         views, pool = pool_for(self.schema_.columns.curve_grid(), training.holdout.n_groups)
-        sample = X[training.holdout.sample(_MOST_FOR_VIEWS)]
-
-        def look(view: PCA) -> np.ndarray:
-            return view.fit(sample, grid=self.schema_.columns).transform(X)
-
-        scores = dict(zip(views, map_in_threads(look, list(views.values()), "Preparing views"), strict=True))
-        members = self._fit_pool(pool, views, scores)
+        members = self._fit_pool(X, views, pool)
         weights, held_out = self._combine(members)
         self.members_ = [member for member, weight in zip(members, weights, strict=True) if weight]
         self.weights_ = weights[weights > 0]
@@ -66,7 +61,7 @@ class AutoCurveRegressor(CurveRegressor):
         ]
         leading = [*whole_curve, "raw"][0]
         self.views_ = {member.view: views[member.view] for member in self.members_}
-        self.semimetric_, self.points_ = views[leading], scores[leading]
+        self.semimetric_, self.points_ = views[leading], views[leading].own_points(X)
         table = {
             name: np.array([getattr(member, name) for member in members])
             for name in ("view", "fit", "setting")
@@ -83,16 +78,18 @@ class AutoCurveRegressor(CurveRegressor):
             f"PLS with {cast(PLSMember, best.model).n_components_} components; view: {best.view}"
         )
 
-    def _fit_pool(
-        self, pool: list[tuple[str, Recipe]], views: dict[str, PCA], scores: dict[str, np.ndarray]
-    ) -> list[Member]:
-        training = self.training_
-        rows = training.holdout.sample_groups(_MOST_FOR_WHOLE_POOL)
-        sample = training.take(rows)
+    def _fit_pool(self, X: np.ndarray, views: dict[str, PCA], pool: list[tuple[str, Recipe]]) -> list[Member]:
+        training, holdout = self.training_, self.training_.holdout
+        rows = holdout.sample_groups(len(X) if len(X) <= _MOST_FOR_WHOLE_POOL else _SAMPLED_FOR_POOL)
+        sample, curves, for_views = training.take(rows), X[rows], X[holdout.sample(_MOST_FOR_VIEWS)]
+
+        def look(view: PCA) -> np.ndarray:
+            return view.fit(for_views, grid=self.schema_.columns).transform(curves)
 
         def on_sample(entry: tuple[str, Recipe]) -> Member:
-            return Member.fitted(entry[0], views[entry[0]], scores[entry[0]][rows], entry[1], sample)
+            return Member.fitted(entry[0], views[entry[0]], scores[entry[0]], entry[1], sample)
 
+        scores = dict(zip(views, map_in_threads(look, list(views.values()), "Preparing views"), strict=True))
         members = map_in_threads(on_sample, pool, "Trying models")
         if len(rows) == len(training):
             return members
@@ -103,10 +100,18 @@ class AutoCurveRegressor(CurveRegressor):
             for family, count in _FINALISTS.items()
             for entry in [pool[place] for place in ranking if pool[place][1].family == family][:count]
         ]
-        members = []
-        for name, recipe in finalists:  # one at a time, each on all cores, which bounds the memory
-            report("Fitting the best on all rows", len(members), len(finalists))
-            members.append(Member.fitted(name, views[name], scores[name], recipe, training))
+
+        def on_all(entry: tuple[str, Recipe]) -> Member:
+            return Member.fitted(entry[0], views[entry[0]], views[entry[0]].own_points(X), entry[1], training)
+
+        # Kernel ridge needs much memory, so a large one runs alone, on all cores.
+        alone = [entry for entry in finalists if entry[1].scale and len(X) > _MOST_SIDE_BY_SIDE]
+        members = map_in_threads(
+            on_all, [entry for entry in finalists if entry not in alone], "Fitting the best"
+        )
+        for done, entry in enumerate(alone):
+            report("Fitting kernel ridge", done, len(alone))
+            members.append(on_all(entry))
         return members
 
     def _combine(self, members: list[Member]) -> tuple[np.ndarray, np.ndarray]:
