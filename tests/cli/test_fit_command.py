@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 import curvecast as cc
 from curvecast.neighbors import KERNELS
-from curvecast.semimetrics import L2, NAMED, PCA, PLS, Combined, Derivative, Fourier, Shift
+from curvecast.semimetrics import L2, NAMED, PCA, PLS, Band, Combined, Derivative, Fourier, Saturated, Shift
 
 QUICK = "--model kernel --n-neighbors 5"
 
@@ -58,6 +58,10 @@ def test_a_target_is_all_that_fit_needs(run, folder):
             lambda: cc.DistributionRegressor("mode", response_bandwidth=5),
         ),
         ("--model median", lambda: cc.DistributionRegressor()),
+        (
+            "--model kernel --bandwidth quantiles:0.1,0.3",
+            lambda: cc.KernelRegressor(bandwidth=cc.Quantiles([0.1, 0.3])),
+        ),
     ],
 )
 def test_options_give_the_library_s_model(run, meat, options, model):
@@ -73,6 +77,9 @@ def test_options_give_the_library_s_model(run, meat, options, model):
         ("derivative:order=2,n-basis=12,scatter=detrend", Derivative(2, 12, scatter="detrend")),
         ("pca:2,whiten=true,base=derivative,base.order=2", PCA(2, True, Derivative(2))),
         ("PLS:3", PLS(3)),
+        ("band:900,1000,derivative,base.order=2", Band(900, 1000, Derivative(2))),
+        ("band:high=950 --scatter snv", Band(high=950, base=L2("snv"))),
+        ("saturated:band,0.5,shape=matern,base.low=900", Saturated(Band(900), 0.5, "matern")),
         ("fourier:3,order=1", Fourier(3, 1)),
         ("shift:max_shift=12.5", Shift(12.5)),
         ("euclidean", "euclidean"),
@@ -119,7 +126,8 @@ def test_a_natural_model_is_announced(run):
         ("-t fat --semimetric derivate", "Did you mean 'derivative'?"),
         ("-t fat --semimetric derivative:oder=2", "Did you mean 'order'?"),
         ("-t fat --semimetric derivative:two", "order must be a whole number"),
-        ("-t fat --semimetric derivative:1,2", "name=value"),
+        ("-t fat --semimetric derivative:order=1,2", "name=value"),
+            ("-t fat --semimetric l2:snv,2", "takes only scatter"),
         ("-t fat --semimetric gower:1", "has no parameters"),
         ("-t fat --semimetric euclidean --scatter snv", "--scatter corrects curves"),
         ("-t fat --semimetric l2:msc --scatter snv", "contradicts"),

@@ -53,6 +53,10 @@ def candidates(parameter: str, text: str) -> Any:
     """A tuning parameter: "auto", a number, or numbers to choose among."""
     if text == "auto":
         return text
+    if parameter == "bandwidth" and text.lower().startswith("quantiles:"):
+        from ..selection import Quantiles
+
+        return Quantiles(numbers("--bandwidth quantiles:", [text.partition(":")[2]]))
     values = numbers(flag(parameter), [text])
     return values if len(values) > 1 else values[0]
 
@@ -113,8 +117,8 @@ class ModelOptions:
         str | None,
         _model(
             "SPEC",
-            "l2, derivative, pca, pls, fourier, shift, euclidean, manhattan, gower or precomputed, "
-            "with any parameters, as in derivative:order=2,n_basis=20.",
+            "l2, derivative, pca, pls, fourier, shift, band, saturated, euclidean, manhattan, gower or "
+            "precomputed, with any parameters, as in band:900,1000 or derivative:order=2,n_basis=20.",
         ),
     ] = None
     fit_semimetric: Annotated[str | None, _model("SPEC", "Another one, for the local linear fit.")] = None
@@ -124,7 +128,9 @@ class ModelOptions:
         _model("NAME", "quadratic, uniform, triangular, biweight, tricube or gaussian.", "--kernel"),
     ] = None
     n_neighbors: Annotated[str | None, _model("VALUES", "A neighbourhood's size, in curves.")] = None
-    bandwidth: Annotated[str | None, _model("VALUES", "Or its size as a distance.")] = None
+    bandwidth: Annotated[
+        str | None, _model("VALUES", "Or its size as a distance, or as in quantiles:0.1,0.2.")
+    ] = None
     local_k: Annotated[bool | None, _model("", "Let the size vary by curve.", "--local-k")] = None
     rank: Annotated[str | None, _model("VALUES", "Components of a linear fit, or their share.")] = None
     ridge: Annotated[str | None, _model("VALUES", "The ridge of a linear fit.")] = None

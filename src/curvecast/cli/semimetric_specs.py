@@ -1,4 +1,4 @@
-"""Semi-metrics as typed: ``derivative:2``, or ``pca:n_components=5,base=derivative,base.order=2``."""
+"""Semi-metrics as typed: ``band:900,1000``, or ``pca:n_components=5,base=derivative,base.order=2``."""
 
 import inspect
 from contextlib import suppress
@@ -16,11 +16,9 @@ def semimetric_of(spec: str, scatter: str | None = None) -> Semimetric:
     settings = [setting.strip() for setting in listed.split(",")] if listed else []
     for place, setting in enumerate(settings):
         key, is_named, text = setting.rpartition("=")
-        if not is_named and place:
-            raise CurvecastError(
-                f"In {spec!r}, write {setting!r} as name=value: only the first needs no name."
-            )
-        _set(semimetric, key.replace("-", "_"), text)
+        if not is_named and any("=" in earlier for earlier in settings[:place]):
+            raise CurvecastError(f"In {spec!r}, write {setting!r} as name=value, like the one before it.")
+        _set(semimetric, key.replace("-", "_") or place, text)
     if scatter is not None:
         _correct_scatter(semimetric, scatter)
     return semimetric
@@ -30,14 +28,18 @@ def _named(name: str) -> Semimetric:
     return as_semimetric(list(NAMED)[find_name(list(NAMED), name, "curvecast", "semi-metric")])
 
 
-def _set(semimetric: Any, key: str, text: str) -> None:
-    """An empty key is the first parameter, and ``base.order`` one of the base's."""
+def _set(semimetric: Any, key: str | int, text: str) -> None:
+    """A number is a parameter's position, and ``base.order`` one of the base's."""
     names = list(inspect.signature(type(semimetric)).parameters)
     owner = f"The semi-metric {type(semimetric).__name__.lower()}"
     if not names:
         raise CurvecastError(f"{owner} has no parameters: give its name alone.")
+    if isinstance(key, int):
+        if key >= len(names):
+            raise CurvecastError(f"{owner} takes only {', '.join(names)}: leave out {text!r}.")
+        key = names[key]
     key, _, inner = key.partition(".")
-    name = names[find_name(names, key, owner, "parameter")] if key else names[0]
+    name = names[find_name(names, key, owner, "parameter")]
     if inner and name == "base":
         semimetric.base = as_semimetric(semimetric.base)
         _set(semimetric.base, inner, text)
