@@ -218,3 +218,40 @@ def test_wavelengths_below_a_row_of_names_are_the_header(saved):
 def test_a_smooth_first_curve_is_not_taken_for_the_header(saved):
     with pytest.raises(CurvecastError, match="which way its curves run"):
         read_curves(saved(lines(*np.exp(np.outer([1, 0.7, 1.2], np.linspace(0, 1, 200))))))
+
+
+@pytest.mark.parametrize(("before", "after"), [([0], []), ([2023, 2024], []), ([], [1]), ([0], [2024])])
+def test_a_number_far_from_the_wavelengths_names_another_column(saved, before, after):
+    grid, values = list(range(850, 910, 2)), np.random.default_rng(0).random((4, 30)).round(3)
+    rows = [[f"s{at}", *[7] * len(before), *row, *[7] * len(after)] for at, row in enumerate(values)]
+    path = saved(lines(["id", *before, *grid, *after], *rows))
+    with pytest.warns(CurvecastWarning, match="not part of the curve"):
+        data = read_curves(path)
+    assert curve_columns(data) == grid
+    np.testing.assert_array_equal(data[curve_columns(data)], values)
+    assert numeric_column(data, str([*before, *after][0])).tolist() == [7] * 4
+    assert curve_columns(read_curves(path, curve="numbers")) == sorted(before + grid + after)
+
+
+@pytest.mark.parametrize("upper", [["Absorbance"] * 5, [1, 2, 3, 4, 5]])
+def test_a_header_of_two_rows(saved, upper):
+    data = read_curves(saved(lines(["id", "fat", *upper], ["", "", *GRID], ["a", 3, *A], ["b", 4, *B])))
+    assert_curves(data)
+    assert data["fat"].tolist() == [3, 4]
+
+
+def test_names_above_pairs_of_columns_are_the_ids(saved):
+    header = ["a", "", "b", "", ""], ["Wavelength (nm)", "Abs"] * 2 + [""]
+    assert_curves(read_curves(saved(lines(*header, *zip(GRID, A, GRID, B, [""] * 5, strict=True)))))
+
+
+@pytest.mark.parametrize("name", ["Wvl", "WavelengthNm", "Longueur d'onde"])
+def test_other_names_of_the_wavelength(saved, name):
+    assert_curves(read_curves(saved(lines([name, "a", "b"], *zip(GRID, A, B, strict=True)))))
+
+
+def test_statistics_below_a_mean_are_not_samples(saved):
+    rows = ["id", *GRID], ["a", *A], ["b", *B]
+    with pytest.warns(CurvecastWarning, match="total or a footnote"):
+        assert_curves(read_curves(saved(lines(*rows, ["Min", *B], ["Mean", *A], ["SD", *B], ["Max", *A]))))
+    assert_curves(read_curves(saved(lines(*rows[:2], ["Max", *B]))), ids=["a", "Max"])

@@ -222,3 +222,74 @@ def test_unknown_month_names_do_not_become_gaps(saved):
 def test_a_tempting_misreading_is_refused(saved, content, message):
     with pytest.raises(CurvecastError, match=message):
         read_series(saved(content))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y%m%d%H%M",
+        "%Y%m%d%H%M%S",
+        "%Y%m%d %H%M",
+        "%Y%m%d:%H%M",
+        "%Y%m%dT%H%M%S",
+        "%Y-%m-%d_%H:%M",
+        "%d.%m.%Y %H.%M",
+        "%d.%m.%Y %H:%M Uhr",
+        "%Y-%m-%d %H:%M CET",
+        "%m/%d/%Y %I %p",
+        "%d.%m.%Y %H:%M - %d.%m.%Y %H:59",
+    ],
+)
+def test_meters_clocks(saved, form):
+    assert_series(read_series(saved(table("timestamp", HOURS.strftime(form)))), HOURS)
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [
+        ("date,time", "%Y-%m-%d,%H:%M-%H:59"),
+        ("date,time", "%Y-%m-%d,%H%M"),
+        ("date,time", "%Y-%m-%d,%H"),
+        ("year,doy,hour", "%Y,%j,%H"),
+        ("meter,timestamp", "40012345,%Y-%m-%d %H:%M"),
+    ],
+)
+def test_meters_columns(saved, header, form):
+    assert_series(read_series(saved(table(header, HOURS.strftime(form)))), HOURS)
+
+
+def test_a_count_of_half_hours_is_not_a_clock(saved):
+    with pytest.raises(CurvecastError, match="'25' is not an hour"):
+        read_series(saved(table("date,time", [f"2024-01-01,{slot}" for slot in range(1, 49)])))
+
+
+def grid_of(header, labels, values):
+    rows = (",".join([label, *map(str, row)]) for label, row in zip(labels, values, strict=True))
+    return "\n".join([",".join(header), *rows])
+
+
+@pytest.mark.parametrize("corner", ["Month", ""])
+def test_a_year_a_column_is_one_series(saved, corner):
+    months, values = pd.date_range("2020", periods=36, freq="MS"), np.arange(36).reshape(3, 12).T + 0.5
+    text = grid_of([corner, "2020", "2021", "2022"], months[:12].strftime("%b"), values)
+    assert_series(read_series(saved(text)).sort_values("ds"), months)
+
+
+def test_a_day_a_column_is_one_series(saved):
+    values = np.arange(72).reshape(3, 24).T + 0.5
+    text = grid_of(["time", *DAYS[:3].strftime("%Y-%m-%d")], HOURS[:24].strftime("%H:%M"), values)
+    assert_series(read_series(saved(text)).sort_values("ds"), HOURS)
+
+
+def test_hours_across_beside_a_date_in_parts(saved):
+    header = ["year,month,day", *(f"h{hour}" for hour in range(24))]
+    text = grid_of(header, DAYS[:3].strftime("%Y,%m,%d"), np.arange(72).reshape(3, 24) + 0.5)
+    assert_series(read_series(saved(text)), HOURS)
+
+
+@pytest.mark.parametrize("form", ["${}.50", "{},5 €", "{}.5%"])
+def test_a_sign_on_every_value_is_a_format(saved, form):
+    rows = [f"{day:%Y-%m-%d};{form.format(at)}" for at, day in enumerate(DAYS)]
+    assert_series(read_series(saved("\n".join(["date;sales", *rows]))), DAYS)
+    with pytest.raises(CurvecastError, match="is not a number"):
+        read_series(saved("\n".join(["date;sales", *rows, "2024-02-10;4"])))

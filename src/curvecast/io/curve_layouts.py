@@ -12,10 +12,11 @@ from curvecast.io.headers import is_axis
 from curvecast.io.names import ID_NAME, is_named, option, quoted
 from curvecast.io.numerals import MISSING
 from curvecast.io.table import Table
-from curvecast.io.wavelengths import Axis, choose_axis, find_axes, is_counter
+from curvecast.io.wavelengths import Axis, choose_axis, find_axes, is_counter, without_strays
 
 _AXIS_NAME = (
-    r"wave ?(length|number)s?\b.*|wellen(länge|zahl)|raman ?shift.*|lambda|λ|wl|wn|nm|cm\^?-1|1/cm|m/z"
+    r"wave ?(length|number)s?(\b.*|nm)|wave|wellen(länge|zahl)|longueur d.onde|longitud de onda"
+    r"|raman ?shift.*|lambda|λ|wv?l|wn|nm|cm\^?-1|1/cm|m/z"
 )
 _LONG_AXIS_NAME = _AXIS_NAME + "|x|channel|band|frequency"
 _VALUE_NAME = r"value|y|abs(orbance)?|reflectance|transmittance|%[tr]|intensity|signal|counts?"
@@ -87,6 +88,13 @@ def from_rows(table: Table, id_column: str | None, curve: str | None) -> Curves:
     if any(table.header):
         labels = ["" if at == chosen else name for at, name in enumerate(table.header)]
         axis = choose_axis(labels, curve, table.source, table.decimal)
+        if axis and curve is None and not (axis.prefix or axis.unit):
+            numbered, axis = set(axis.positions), without_strays(axis)
+            if strays := [table.names[at] for at in sorted(numbered - set(axis.positions))]:
+                table.caution(
+                    f"{quoted(strays)} lies far from the wavelengths beside it, so it is not part of the curve; "
+                    f"{option('curve', 'numbers')} includes it"
+                )
     else:
         axis = _numbered_axis(table, chosen)
     points = axis.positions if axis else []

@@ -10,7 +10,7 @@ from pyarrow import csv as arrow_csv
 
 from curvecast.errors import CurvecastError
 from curvecast.io.extra_rows import no_data, without_extras
-from curvecast.io.headers import Row, body_sample, find_header, is_units, span, usual_width
+from curvecast.io.headers import Row, body_sample, find_header, is_units, span, usual_width, with_row_above
 from curvecast.io.names import counted, option
 from curvecast.io.separators import guess_separator, named_separator, split_rows
 from curvecast.io.sources import check_limit
@@ -36,6 +36,8 @@ def parse_delimited(
         header, first = _locate(rows, source, header_row)
         # Without the rows above the data, which may have any width.
         width = usual_width(body_sample(rows[first:])) or len(rows[first - 1])
+        if header and (joined := with_row_above(rows[header - 1], rows[header])) != rows[header]:
+            rows[header - 1 : header + 1] = [], joined
         names = _names(rows, header, width, lines[starts[first] :][:1])
         if names and (span(names) > width or any(span(row) > len(names) for row in rows[first:])):
             width = len(names)  # so that the rows that do not fit the header are refused

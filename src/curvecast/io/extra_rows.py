@@ -12,7 +12,9 @@ from curvecast.io.headers import is_value
 from curvecast.io.names import option
 from curvecast.io.table import Table
 
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|std\.? ?dev\.?):?", re.I)
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|std?\.? ?dev\.?):?", re.I)
+# These may be ids as well, so they count only near a total or a mean.
+_STATISTIC = re.compile(r"(min(imum)?|max(imum)?|median|r?sd|std|standard deviation|count|n)\.?:?", re.I)
 
 
 def _rows_equal_to(table: Table, cells: list[str]) -> np.ndarray:
@@ -32,6 +34,8 @@ def _is_footer(table: Table, row: int) -> bool:
         # A series or a category may be called "Total", but then more than once.
         if _TOTAL.fullmatch(cell) and (table.text(column) == cell).sum() == 1:
             return True
+    if _STATISTIC.fullmatch(filled.get(0, "")) and (table.text(0) == filled[0]).sum() == 1:
+        return any(map(_TOTAL.fullmatch, table.text(0)[-8:]))
     remark = filled.get(0, "") if len(filled) == 1 else ""
     is_prose = len(table.columns) > 1 and bool(re.search(r"[^\W\d]{2}[:.]? +[^\W\d]|: ", remark))
     return remark.startswith(("#", "```")) or (is_prose and not is_value(remark))

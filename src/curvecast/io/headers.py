@@ -8,6 +8,7 @@ import numpy as np
 
 from curvecast.io.names import ID_NAME, is_named
 from curvecast.io.numerals import MISSING, NUMBER
+from curvecast.io.wavelengths import is_counter
 
 Row = list[str]
 
@@ -69,6 +70,8 @@ def find_header(rows: Sequence[Row]) -> tuple[int | None, int]:
     # A row of nothing but missing values, or of an id alone, may come before the first with numbers.
     above = [at for at in range(first) if _is_full(rows[at], width) and _has_names(rows[at], value_columns)]
     if _is_numeric_header(rows[first], rows[first + 1 :], value_columns, alone=not above):
+        # Channels numbered 1, 2, 3 may have their wavelengths in the next row.
+        first += _is_scale_below_channels(rows[first:])
         return first, first + 1
     if not above:
         return None, first
@@ -81,6 +84,18 @@ def find_header(rows: Sequence[Row]) -> tuple[int | None, int]:
             break
         header = above.pop()
     return header, header + 1
+
+
+def with_row_above(above: Row, names: Row) -> Row:
+    """The names of a header that has two rows; the same names if the row above is no part of it."""
+    width = span(names)
+    above = above + [""] * (len(names) - len(above))
+    paired = width >= 4 and names[:width] == names[:2] * (width // 2)
+    if paired and all(above[:width:2]) and not any(above[1::2]):  # a sample's name over each x, y
+        return [above[at - 1] if at % 2 else name for at, name in enumerate(names)]
+    if _is_full(above, width) and is_axis(_floats(names)):  # id and fat, with the wavelengths a row lower
+        return [name or upper for name, upper in zip(names, above, strict=False)]
+    return names
 
 
 def _holds_values(sample: Sequence[Row], column: int) -> bool:
@@ -116,12 +131,11 @@ def _is_numeric_header(row: Row, below: Sequence[Row], value_columns: list[int],
     """Whether the first row with numbers names the columns. ``alone``: no row above could do so."""
     has_names, axis = _has_names(row, value_columns), _floats(row)
     lower = [_floats(each) for each in below[:20] if any(each)]
-    # Wavelengths that are uneven or out of order still lie apart from the measurements.
-    measured = np.concatenate([np.empty(0), *(each[1:] for each in lower)])
-    apart = len(axis) >= 3 and len(measured) > 0 and axis.min() > 10 * np.quantile(np.abs(measured), 0.9)
+    apart = _lies_apart(axis, lower)
     if not alone:
         return bool(has_names or apart) and len(axis) >= 5 and is_axis(axis)
-    if has_names or apart or (not row[0] and len(axis) > 1):
+    is_corner = not row[0] or (is_named(row[0], ID_NAME) and all(row[:1] != each[:1] for each in below[:1]))
+    if has_names or apart or (is_corner and len(axis) > 1):
         return True
     if is_axis(axis):  # unless it is the first of several smooth, rising curves
         steps = np.diff(axis)
@@ -129,6 +143,19 @@ def _is_numeric_header(row: Row, below: Sequence[Row], value_columns: list[int],
     # "850 nm" or "2024-01" above plain numbers
     others = [cell for cell in row[1:] if is_value(cell) and not re.fullmatch(NUMBER, cell)]
     return len(others) > 1 and bool(lower) and len(lower[-1]) >= len(axis) + len(others)
+
+
+def _lies_apart(axis: np.ndarray, lower: list[np.ndarray]) -> bool:
+    """Wavelengths that are uneven or out of order still lie apart from the measurements."""
+    measured = np.concatenate([np.empty(0), *(each[1:] for each in lower)])
+    return bool(len(axis) >= 3 and len(measured) and axis.min() > 10 * np.quantile(np.abs(measured), 0.9))
+
+
+def _is_scale_below_channels(rows: Sequence[Row]) -> bool:
+    channels, *lower = (_floats(row) for row in rows[:22])
+    if len(channels) < 5 or not lower or not is_counter(channels) or not is_axis(lower[0]):
+        return False
+    return _lies_apart(lower[0], lower[1:]) or not (rows[1][0] or any(map(is_axis, lower[1:])))
 
 
 def _floats(row: Row) -> np.ndarray:

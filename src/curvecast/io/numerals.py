@@ -24,6 +24,15 @@ def without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(pc.ascii_lower(trimmed), pa.array(MISSING)), None, trimmed)
 
 
+def shared_sign(cells: pa.ChunkedArray) -> str | None:
+    """The currency or per cent sign that a spreadsheet's format has put before or after every number."""
+    first = without_missing(cells[:500]).drop_null()[:1].to_pylist()
+    for sign in set("$€£%").intersection(*first or [""]):
+        if matches(without_missing(cells).drop_null(), rf"[-+−]?[{sign}].+|.+[{sign}]").all():
+            return sign
+    return None
+
+
 def ambiguous(mark: str) -> str:
     """The pattern of ``1,234``, in which the mark may set off decimals or thousands."""
     return rf"\s*[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*"

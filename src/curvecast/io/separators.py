@@ -39,8 +39,11 @@ def guess_separator(lines: Sequence[str], source: str) -> str:
         return named_separator(declared[1])
     lines = [line.strip("\r\n ") for line in lines]
     fitting = {mark: rows for mark in "\t;|, " if (rows := _sample_if_fitting(lines, mark))}
-    if " " in fitting and all(
-        re.fullmatch(NUMBER, cell) for row in fitting[" "][:-1] or fitting[" "] for cell in row
+    has_comma_header = re.fullmatch(r"[^\W\d]\w*(,[^\W\d]\w*)+", lines[0])  # above 20240131 1330,5.2
+    if (
+        " " in fitting
+        and not has_comma_header
+        and all(re.fullmatch(NUMBER, cell) for row in fitting[" "][:-1] or fitting[" "] for cell in row)
     ):
         fitting.pop(",", None)  # 850,5 0,123
     elif "," in fitting and _is_one_column(lines, source):

@@ -139,7 +139,7 @@ def _guess_values(table: Table, used: list[int], layout: str | None, has_time: b
     if len(numeric) > 1:
         beside = "|".join([_ID_NAME, *(name for part, name in PARTS.items() if part != "minute")])
         numeric = [
-            at for at in numeric if not is_named(table.header[at], beside) and not _counts_rows(table, at)
+            at for at in numeric if not is_named(table.header[at], beside) and not _is_label(table, at)
         ]
     if layout != "wide":
         # A column named y is the value even if it is empty or spoilt; its neighbour must not stand in.
@@ -163,7 +163,10 @@ def _guess_values(table: Table, used: list[int], layout: str | None, has_time: b
     return numeric
 
 
-def _counts_rows(table: Table, column: int) -> bool:
+def _is_label(table: Table, column: int) -> bool:
+    """Whether a column of numbers counts the rows, or repeats one serial number such as a meter's."""
+    if table.share(column, r"\d{6,}") == 1 and len(table.factorized(column)[1]) == 1 < len(table):
+        return True
     is_whole = column == 0 and len(table) > 2 and table.share(column, r"\d+") == 1
     return is_whole and is_counter(table.numbers([column])[:, 0])
 

@@ -7,15 +7,24 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.names import folded, option, quoted
-from curvecast.io.stamps import DATE, MONTHS, parse_clock, parse_stamps
+from curvecast.io.names import folded, is_named, option, quoted
+from curvecast.io.stamps import CLOCK_OR_SPAN, DATE, MONTH, MONTHS, parse_clock, parse_stamps
 from curvecast.io.table import Table
-from curvecast.io.time_columns import TimeOptions, month_starts, read_time, years, zoned
+from curvecast.io.time_columns import (
+    PARTS,
+    TimeOptions,
+    month_starts,
+    months,
+    read_time,
+    time_of_day,
+    years,
+    zoned,
+)
 
 
 @dataclass
 class Across:
-    kind: str  # "months", "hours" or "dates"
+    kind: str  # "months", "hours" or "dates"; "years" with months down, or "days" with hours down
     columns: list[int]
     steps: np.ndarray  # each column's month, time of day or label
 
@@ -24,10 +33,29 @@ def find_across(table: Table, time: list[int]) -> Across | None:
     labels = {at: folded(table.header[at]) for at in table.others(time)}
     if len(time) == 1 and table.share(time[0], r"\d{4}(\.0)?") >= 0.5:
         return _months(labels)
-    if len(time) == 1 and (hours := _hours(labels)):
+    if len(time) in (1, 3) and (hours := _hours(labels)):
         return hours
     dates = [at for at, label in labels.items() if re.fullmatch(rf"{DATE}|(19|20)\d\d", label)]
-    return Across("dates", dates, np.array(table.header, dtype=object)[dates]) if len(dates) >= 3 else None
+    if len(dates) < 3:
+        return None
+    steps = np.array(table.header, dtype=object)[dates]
+    are_years = all(map(str.isdecimal, steps))
+    if are_years and len(time) == 1 and _holds_months(table, time[0]):
+        return Across("years", dates, steps.astype(np.int64))
+    if not are_years and len(time) == 1 and _holds_hours(table, time[0]):
+        return Across("days", dates, steps)
+    return Across("dates", dates, steps)
+
+
+def _holds_months(table: Table, column: int) -> bool:
+    return (
+        is_named(table.header[column], f"{PARTS['month']}|{PARTS['quarter']}")
+        or table.share(column, MONTH) == 1
+    )
+
+
+def _holds_hours(table: Table, column: int) -> bool:
+    return is_named(table.header[column], PARTS["hour"]) or table.share(column, CLOCK_OR_SPAN) >= 0.5
 
 
 def _numbered(labels: dict[int, str], form: str) -> dict[int, int]:
@@ -48,8 +76,7 @@ def _months(labels: dict[int, str]) -> Across | None:
 
 
 def _hours(labels: dict[int, str]) -> Across | None:
-    starts = [re.sub(r" ?[-–] ?\d\d?:\d\d$", "", label) for label in labels.values()]  # 00:00-01:00
-    clock = parse_clock(pd.Series(starts, index=list(labels), dtype="str")).dropna()
+    clock = parse_clock(pd.Series(labels, dtype="str")).dropna()
     if len(clock) >= 3:
         steps = clock.to_numpy(copy=True)
         if (
@@ -80,6 +107,8 @@ def stamps_across(table: Table, across: Across, time: list[int], options: TimeOp
     steps = np.tile(across.steps, len(table))
     if across.kind == "months":
         stamps = month_starts(years(table, time[0])[rows], steps)
+    elif across.kind == "years":
+        stamps = month_starts(steps, months(table, time[0])[rows])
     elif across.kind == "hours":
         days = read_time(table, time, options)
         if days.dtype.kind != "M":
@@ -94,5 +123,6 @@ def stamps_across(table: Table, across: Across, time: list[int], options: TimeOp
         places = [f"{table.source}, header, column {table.column_numbers[at]}" for at in across.columns]
         stamps, offsets = parse_stamps(across.steps, places.__getitem__, options.day_first, table.notes)
         stamps = zoned(stamps, offsets, table, "the header", options.timezone)
-        return pd.concat([stamps] * len(table), ignore_index=True)
+        stamps = pd.concat([stamps] * len(table), ignore_index=True)
+        return stamps + time_of_day(table, time).to_numpy()[rows] if across.kind == "days" else stamps
     return zoned(stamps, None, table, "the header", options.timezone)

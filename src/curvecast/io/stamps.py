@@ -15,16 +15,26 @@ _MONTH_NAMES = "january february march april may june july august september octo
 MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
 MONTHS |= {name[:3]: number for name, number in MONTHS.items()} | {"sept": 9}
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
-_MONTH = "(?:" + "|".join(MONTHS) + ")"
+CLOCK_OR_SPAN = rf"({CLOCK})(?: ?[-–] ?{CLOCK})?"
+MONTH = "(?:" + "|".join(MONTHS) + ")"
 DATE = (
-    r"(?:(?:[a-z]{3,9},? )?\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\b|\d{4}-\d\d-\d\dt|\d{8}[t ]\d).*"
+    r"(?:(?:[a-z]{3,9},? )?\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\b|\d{4}-\d\d-\d\dt|\d{8}[t :_]\d).*"
     r"|\d{4}[-/m]\d\d?|\d\d?[-/]\d{4}"
-    rf"|(?:\w+,? )?(?:\d+\W*)?{_MONTH}\W*\d.*|\d{{4}}\W*(?:{_MONTH}|q[1-4]|w\d\d)|q[1-4]\W*\d{{4}}"
+    rf"|(?:\w+,? )?(?:\d+\W*)?{MONTH}\W*\d.*|\d{{4}}\W*(?:{MONTH}|q[1-4]|w\d\d)|q[1-4]\W*\d{{4}}"
 )
 _STAMP = (
     rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?(?P<date>.*?)"
-    rf"(?:(?:t|,? +)(?P<clock>{CLOCK}) ?(?P<offset>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?$"
+    rf"(?:(?:[t_]|,? +)(?P<clock>{CLOCK}) ?(?P<offset>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?$"
 )
+# Rarer ways to write the clock, and the usual way.
+_CLOCK_FORMS = {
+    r"(:\d\d(?: ?[ap]m)?) [-–] .*\d:\d\d.*": r"\1",  # a span stands for its start
+    r"(:\d\d(?: ?[ap]m)?) \(?(?:uhr|[a-z]{1,3}[sd]t|[cew]et)\)?$": r"\1",
+    r"^(\d{8})[t :_](\d\d)(\d\d)(z?)$": r"\1 \2:\3\4",
+    r"^(\d{8})[t :_](\d\d)(\d\d)(\d\d)(z?)$": r"\1 \2:\3:\4\5",
+    r"(\.\d{4} \d\d?)\.(\d\d)$": r"\1:\2",
+    r"(\d \d\d?) ?([ap]m)$": r"\1:00 \2",
+}
 _ORDERS = {"%d-%m-%Y": "day first", "%m-%d-%Y": "month first"}
 _ORDERS |= {"%d-%m-%y": "day first", "%m-%d-%y": "month first", "%y-%m-%d": "year first"}
 _FORMATS = ["%Y-%m-%d", "%Y-%m", "%m-%Y", "%Y%m%d", "%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%b-%Y", "%Y-%b"]
@@ -33,15 +43,19 @@ _REMEDY = "Write every date in one form, such as 2024-01-31 or 2024-01-31 13:30"
 
 
 def parse_clock(texts: pd.Series) -> pd.Series:
-    """Times of day as lengths of time, with NaT for anything else. 24:00 is the next midnight."""
+    """Times of day as lengths of time, with NaT for anything else. 24:00 is the next midnight.
+
+    A span such as 13:00-14:00 stands for its start.
+    """
     codes, distinct = pd.factorize(texts)
     seconds = np.array([_seconds(text.lower()) for text in distinct], dtype=float)
     return pd.Series(pd.to_timedelta(seconds[codes], unit="s").round("us").as_unit("us"), index=texts.index)
 
 
 def _seconds(text: str) -> float:
-    if not re.fullmatch(CLOCK, text):
+    if not (found := re.fullmatch(CLOCK_OR_SPAN, text)):
         return np.nan
+    text = found[1]
     hour, minute, second = [*map(float, text.rstrip(" apm").replace(",", ".").split(":")), 0.0][:3]
     if text.endswith("m"):
         hour = hour % 12 + 12 * text.endswith("pm") if hour <= 12 else np.nan
@@ -118,7 +132,10 @@ def parse_stamps(
 
 def _split(texts: np.ndarray) -> pd.DataFrame:
     """Date, clock and offset; Arrow does this many times faster than pandas."""
-    found = pc.extract_regex(pc.utf8_lower(pa.array(texts, pa.string())), "(?s)" + _STAMP)
+    cells = pc.utf8_lower(pa.array(texts, pa.string()))
+    for form, usual in _CLOCK_FORMS.items():
+        cells = pc.replace_substring_regex(cells, form, usual)
+    found = pc.extract_regex(cells, "(?s)" + _STAMP)
     return pa.Table.from_struct_array(found).to_pandas()
 
 

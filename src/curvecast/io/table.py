@@ -13,7 +13,15 @@ import pyarrow.compute as pc
 
 from curvecast.errors import CurvecastError, warn
 from curvecast.io.names import find_name, folded, is_named, option, quoted
-from curvecast.io.numerals import NUMBER, ambiguous, evident_mark, matches, parse_numbers, without_missing
+from curvecast.io.numerals import (
+    NUMBER,
+    ambiguous,
+    evident_mark,
+    matches,
+    parse_numbers,
+    shared_sign,
+    without_missing,
+)
 
 
 @dataclass
@@ -121,7 +129,10 @@ class Table:
 
     def numbers(self, columns: Sequence[int], missing: str | None = None) -> np.ndarray:
         """Columns as a matrix of floats. ``missing`` is the reason, if any, why none may be missing."""
-        values, bad = parse_numbers(self._joined(columns), self.decimal, self._usual_mark)
+        cells = self._joined(columns)
+        if sign := shared_sign(cells):
+            cells = pc.replace_substring_regex(cells, rf"[ \xa0]?[{sign}][ \xa0]?", "", max_replacements=1)
+        values, bad = parse_numbers(cells, self.decimal, self._usual_mark)
         values, bad = values.reshape(len(columns), -1).T, bad.reshape(len(columns), -1).T
         if missing:
             bad = bad | np.isnan(values)

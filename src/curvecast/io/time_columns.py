@@ -9,7 +9,7 @@ import pandas as pd
 
 from curvecast.errors import CurvecastError
 from curvecast.io.names import folded, is_named, option, quoted
-from curvecast.io.stamps import CLOCK, DATE, MONTHS, parse_clock, parse_iso, parse_stamps
+from curvecast.io.stamps import CLOCK_OR_SPAN, DATE, MONTH, MONTHS, parse_clock, parse_iso, parse_stamps
 from curvecast.io.table import Table
 
 PARTS = {
@@ -18,13 +18,20 @@ PARTS = {
     "month": r"month|mon?|mm|monat|mois|mes",
     "week": r"week|wk",
     "day": r"day|dd|dy|tag|jour|día",
+    "day of year": r"doy|day of (the )?year|[jy]day|julian day",
     "hour": r"hour|hr|hh|hour ending|he|stunde|heure|hora",
     "minute": r"minute|min",
 }
 _DATE_NAME = r"(.* )?(date|datum|fecha|date ?time|time ?stamp)( .*)?"
 _TIME_NAME = rf"ds|t|time( .*)?|zeit|period|step|{_DATE_NAME}"
 _MONTH_POINT_YEAR = r"(0\d|1[0-2])\.(19|20)\d\d"
-_LATER_PARTS = {"year": ["month", "quarter", "week"], "month": ["day"], "day": ["hour"], "hour": ["minute"]}
+_LATER_PARTS = {
+    "year": ["month", "day of year", "quarter", "week"],
+    "month": ["day"],
+    "day": ["hour"],
+    "day of year": ["hour"],
+    "hour": ["minute"],
+}
 
 
 @dataclass
@@ -42,7 +49,7 @@ def find_time(table: Table, excluded: list[int]) -> list[int]:
         if (found := [at for at in table.named(name) if at in free])
     }
     looked_at = free[:50] + free[50:][-5:]
-    clocks = [at for at in looked_at if table.share(at, CLOCK) >= 0.5]
+    clocks = [at for at in looked_at if table.share(at, CLOCK_OR_SPAN) >= 0.5]
     dates = [at for at in looked_at if table.share(at, DATE) >= 0.5]
     named = [at for at in table.named(_TIME_NAME) if at in free and at not in clocks]
     dates = dates or [at for at in named if is_named(table.header[at], _DATE_NAME)]
@@ -51,16 +58,19 @@ def find_time(table: Table, excluded: list[int]) -> list[int]:
         if table.share(date, r".*\d:\d.*") > table.share(date, r".*[ t]0?0:00(:00(\.0+)?)?"):
             return [date]
         hours = [parts[part] for part in ("hour", "minute") if part in parts and "hour" in parts]
-        within_day = clocks[:1] or hours
+        numbered = [at for at in table.named("time|zeit") if at in free and table.share(at, r"\d{1,4}") == 1]
+        within_day = clocks[:1] or hours or numbered[:1]
         return [date, *within_day] if within_day and len(table.factorized(date)[1]) < len(table) else [date]
     if "year" in parts and "ds" not in (folded(table.header[at]) for at in named):
         chain = ["year"]
         while later := [part for part in _LATER_PARTS.get(chain[-1], []) if part in parts]:
             chain.append(later[0])
         if len(chain) > 1 or not named:
-            return [parts[part] for part in chain] + (clocks[:1] if chain[-1] == "day" else [])
+            return [parts[part] for part in chain] + (clocks[:1] if chain[-1].startswith("day") else [])
     if found := named or clocks or list(parts.values()):
         return found[:1]
+    if free and table.share(free[0], MONTH) == 1 and len(table.named(r"(19|20)\d\d")) >= 3:
+        return free[:1]
     if len(free) > 1 and table.share(free[0], rf"{_MONTH_POINT_YEAR}|(19|20)\d\d(0\d|1[0-2])([0-3]\d)?") == 1:
         return free[:1]
     if len(free) > 1 and table.share(free[0], r"\d+") == 1 and len(table) > 2:
@@ -76,7 +86,7 @@ def read_time(table: Table, columns: list[int], options: TimeOptions) -> pd.Seri
     if len(columns) > 1 and table.share(first, r"\d{4}(\.0)?") >= 0.5:
         stamps = _from_parts(table, columns)
     else:
-        clock = _time_of_day(table, columns[1:]) if columns[1:] else None
+        clock = time_of_day(table, columns[1:]) if columns[1:] else None
         if table.is_numeric(first) and table.share(first, f"{DATE}|{_MONTH_POINT_YEAR}") < 1:
             stamps = _from_numbers(table, first, is_date=clock is not None)
             stamps = stamps if clock is None else stamps + clock
@@ -131,7 +141,11 @@ def _whole(table: Table, column: int, what: str, low: float, high: float) -> np.
     return values.astype(np.int64)
 
 
-def _time_of_day(table: Table, columns: list[int]) -> pd.Series:
+def time_of_day(table: Table, columns: list[int]) -> pd.Series:
+    if table.share(columns[0], r"\d{3,4}") >= 0.5:
+        hour, minute = np.divmod(_whole(table, columns[0], "a time of day such as 1330", 0, 2400), 100)
+        table.refuse(minute > 59, columns[0], "a time of day such as 1330")
+        return pd.Series(pd.to_timedelta(60 * hour + minute, unit="min"))
     if table.is_numeric(columns[0]):
         minutes = 60 * _whole(table, columns[0], "an hour from 0 to 24", 0, 24)
         if columns[1:]:
@@ -144,6 +158,17 @@ def _time_of_day(table: Table, columns: list[int]) -> pd.Series:
 
 def years(table: Table, column: int) -> np.ndarray:
     return _whole(table, column, "a year of four digits", 1000, 9999)
+
+
+def months(table: Table, column: int) -> np.ndarray:
+    """Months from 1, by name or number; a quarter is its first month."""
+    if is_named(table.header[column], PARTS["quarter"]):
+        known = {f"{prefix}{quarter}": 3 * quarter - 2 for quarter in range(1, 5) for prefix in ("", "q")}
+    else:
+        known = MONTHS | {f"{month:0{digits}}": month for month in range(1, 13) for digits in (1, 2)}
+    month = pd.Series(table.text(column)).str.lower().str.replace(r"\.0*$", "", regex=True).map(known)
+    table.refuse(month.isna().to_numpy(), column, "a month or a quarter")
+    return month.to_numpy(np.int64)
 
 
 def month_starts(year: np.ndarray, month: np.ndarray) -> pd.Series:
@@ -159,18 +184,17 @@ def _from_parts(table: Table, columns: list[int]) -> pd.Series:
         stamps = pd.to_datetime(weeks, format="%G-%V-%u", errors="coerce")
         table.refuse(stamps.isna().to_numpy(), second, "an ISO week of its year")
         return stamps
-    if is_named(table.header[second], PARTS["quarter"]):
-        known = {f"{prefix}{quarter}": 3 * quarter - 2 for quarter in range(1, 5) for prefix in ("", "q")}
-    else:
-        known = MONTHS | {f"{month:0{digits}}": month for month in range(1, 13) for digits in (1, 2)}
-    month = pd.Series(table.text(second)).str.lower().str.replace(r"\.0*$", "", regex=True).map(known)
-    table.refuse(month.isna().to_numpy(), second, "a month or a quarter")
-    stamps = month_starts(year, month.to_numpy(np.int64))
+    if is_named(table.header[second], PARTS["day of year"]):
+        day = _whole(table, second, "a day of the year", 1, 366)
+        stamps = month_starts(year, np.ones_like(year)) + pd.to_timedelta(day - 1, unit="D")
+        table.refuse(stamps.dt.year != year, second, "a day of its year")
+        return stamps + time_of_day(table, columns[2:]) if columns[2:] else stamps
+    stamps = month_starts(year, months(table, second))
     if columns[2:]:
         day = _whole(table, columns[2], "a day of the month", 1, 31)
         table.refuse(day > stamps.dt.days_in_month.to_numpy(), columns[2], "a day of its month")
         stamps += pd.to_timedelta(day - 1, unit="D")
-    return stamps + _time_of_day(table, columns[3:]) if columns[3:] else stamps
+    return stamps + time_of_day(table, columns[3:]) if columns[3:] else stamps
 
 
 def _from_numbers(table: Table, column: int, is_date: bool) -> pd.Series:
@@ -182,6 +206,8 @@ def _from_numbers(table: Table, column: int, is_date: bool) -> pd.Series:
         ("%Y%m", 170001, 220012),
         ("%Y%m%d", 17000101, 22001231),
         ("%Y%m%d%H", 1.99e9, 2.1e9),
+        ("%Y%m%d%H%M", 1.9e11, 2.1e11),
+        ("%Y%m%d%H%M%S", 1.9e13, 2.1e13),
     ):
         if first <= low and high <= last:
             texts = pd.Series(_whole(table, column, "a date like the others", first, last)).astype(str)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +42,16 @@ class Axis:
         if self.prefix:
             return bool(self.unit or _USUAL_PREFIX.fullmatch(self.prefix))
         return not self.is_counter
+
+
+def without_strays(axis: Axis) -> Axis:
+    """Less the one or two labels at an end that lie far from their neighbours, such as a 0 in the corner."""
+    steps = np.abs(np.diff(axis.grid))
+    if len(steps) < 20:
+        return axis
+    cuts = np.flatnonzero(steps > 10 * steps[2:-2].max()) + 1
+    start, end = max(cuts[cuts <= 2], default=0), min(cuts[cuts > 2], default=None)
+    return replace(axis, positions=axis.positions[start:end], grid=axis.grid[start:end])
 
 
 def is_counter(values: np.ndarray) -> bool:
