@@ -4,6 +4,7 @@ A stamp is held as an integer: itself if it is one, else microseconds since 1970
 A *tick* is that stamp on the clock that the series follows: local microseconds, or months.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,7 @@ WEEK = 7 * DAY
 DAYS_A_YEAR = 365.2425
 NO_STAMP = np.iinfo(np.int64).min  # NaT
 LONGEST_INFERRED_PERIOD = 1440
+_SMALLEST_CLOCK_CHANGE = 30 * MINUTE
 
 MONTH_END = 31
 FIRST_BUSINESS_DAY = 0
@@ -102,7 +104,8 @@ class Calendar:
             ahead = np.arange(1, count + 1)
             return self.stamps(position + ahead), ahead
         last = self.stamps(position + count + np.arange(2 * HOUR // self.step + 1)).max()
-        instants = np.arange(stamp + self.step, last + 1, self.step)
+        stride = math.gcd(self.step, _SMALLEST_CLOCK_CHANGE)
+        instants = np.arange(stamp + stride, last + 1, stride)
         positions, on_grid = self.locate(instants)
         return instants[on_grid][:count], positions[on_grid][:count] - position
 

@@ -53,7 +53,7 @@ def infer_calendar(stamps: np.ndarray, *, timed: bool, zone: str | None) -> Cale
     # Readings every six hours of UTC, say, drift on the local clock, and so stay on their own.
     universal = _on_clock(stamps, None)
     fits_local, fits_universal = (calendar.locate(stamps)[1].sum() for calendar in (local, universal))
-    if local.unit == "time" and local.step < SECOND:
+    if local.unit == "time" and (local.step < SECOND or (local.step < DAY and DAY % local.step)):
         return universal
     if fits_local == fits_universal and (local.unit == "month" or local.step > HOUR):
         return universal if _starts_at_midnight(universal) and not _starts_at_midnight(local) else local
