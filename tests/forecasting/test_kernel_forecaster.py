@@ -155,3 +155,13 @@ def test_neighbours_in_time_leave_together(kind, given, used):
     curves = y.reshape(-1, 12)
     expected = kind(gap=used).fit(curves[:-1], curves[1:]).predict(curves[-1:])[0]
     assert_allclose(KernelForecaster(12, kind(gap=given)).fit(y).predict(12, None)["forecast"], expected)
+
+
+@pytest.mark.parametrize("slope", [5, -5])
+def test_a_trend_that_kernel_means_cannot_follow_is_noted(slope, y):
+    steps = np.arange(132)
+    line = slope * steps + 10 * np.sin(steps * np.pi / 6)
+    assert "difference='seasonal'" in KernelForecaster(12).fit(line[:120]).forecast(12).notes[None][0]
+    result = KernelForecaster(12, difference="seasonal").fit(line[:120]).forecast(12)
+    assert_allclose(result.frame["forecast"], line[120:])
+    assert result.notes == KernelForecaster(12).fit(y).forecast(12).notes == {}

@@ -24,6 +24,7 @@ MOST_CYCLES_AHEAD = 24
 _POINTS_WITHOUT_A_SEASON = 4
 _PAIRS_FOR_A_GAP = 10
 _CLEAR_GAIN = 0.05
+_RECORDS_THAT_SHOW_A_TREND = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class CurveRegression:
 
     def forecast(self, series: GriddedSeries, horizon: int, levels: np.ndarray, top: int) -> SeriesForecast:
         result = self._from_end(series, horizon, top)
+        if not self.transform.lag and _falls_back_from_a_trend(series, result.point):
+            result.notes.append(
+                "the series has trended beyond its past curves, and the forecast falls back to them. "
+                "Give difference='seasonal' to follow the trend"
+            )
         if len(levels):
             errors = np.full((self.n_origins + 1, horizon), np.nan)
             for row, origin in enumerate(self._origins(series), 1):
@@ -177,6 +183,19 @@ class CurveRegression:
 
 def _curve_length(series: GriddedSeries) -> int:
     return series.season.period if series.season.period > 1 else _POINTS_WITHOUT_A_SEASON
+
+
+def _falls_back_from_a_trend(series: GriddedSeries, point: np.ndarray) -> bool:
+    """Whether each of the last curves set a record for its mean, and the forecast goes no further."""
+    length = _curve_length(series)
+    means = series.filled[len(series) % length :].reshape(-1, length).mean(axis=1)
+    if len(means) < 2 * _RECORDS_THAT_SHOW_A_TREND:
+        return False
+    direction, first = np.sign(means[-1] - means[0]), point[:length]
+    rising = direction * means
+    records = rising[1:] > np.maximum.accumulate(rising)[:-1]
+    advance = direction * (first - series.seasonal_naive(len(first))).mean()
+    return bool(records[-_RECORDS_THAT_SHOW_A_TREND:].all() and advance <= 1e-9 * np.ptp(means))
 
 
 def _kernel_weights(model: Any, curve: np.ndarray, n_curves: int) -> np.ndarray:
