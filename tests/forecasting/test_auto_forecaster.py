@@ -164,3 +164,30 @@ def test_a_backtest_uses_only_the_covariates_that_are_named(shop):
     assert_frame_equal(blind.forecasts, backtest(AutoForecaster(), frame[["ds", "y"]], 7).forecasts)
     informed = backtest(AutoForecaster(covariates=["temperature", "holiday"]), frame, 7)
     assert informed.summary["MASE"].iloc[0] < 0.2 * blind.summary["MASE"].iloc[0]
+
+
+def test_true_and_false_with_an_empty_cell_are_still_a_covariate(shop):
+    frame = shop.assign(y=shop["y"][:-7], holiday=shop["holiday"].astype(object))
+    frame.loc[5, "holiday"] = None
+    assert_allclose(AutoForecaster().fit(frame).predict(7)["forecast"], shop["y"][-7:], atol=4)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_of_a_covariate_does_not_matter(shop, unit):
+    frame = shop.assign(y=shop["y"][:-7], temperature=unit * shop["temperature"])
+    assert_allclose(AutoForecaster().fit(frame).predict(7)["forecast"], shop["y"][-7:], atol=4)
+
+
+def test_a_future_far_outside_the_past_is_noted(shop):
+    model = AutoForecaster().fit(shop[:-7])
+    assert model.forecast(7, future=shop[-7:]).notes == {}
+    assert (
+        "'temperature' reaches 86,"
+        in model.forecast(7, future=shop[-7:].assign(temperature=86)).notes[None][0]
+    )
+
+
+def test_rows_of_the_future_that_disagree_are_named(shop):
+    future = pd.concat([shop[-7:], shop[-2:-1], shop[-1:].assign(temperature=3)])
+    with pytest.warns(CurvecastWarning, match="different rows for 2023-05-15, which"):
+        AutoForecaster().fit(shop[:-7]).predict(7, future=future)

@@ -63,8 +63,8 @@ def _terms(columns: np.ndarray, n_past: int) -> np.ndarray:
     terms = [np.empty((len(columns), 0))]
     for column in columns.T:
         past = column[:n_past]
-        if np.ptp(past) > 0:
-            standard = (column - past.mean()) / past.std()
+        if (span := np.ptp(past)) > 0:
+            standard = (column - past.mean()) / span / (past / span).std()  # squares of any unit stay finite
             knots = np.quantile(standard[:n_past], [0.4, 0.75]) if len(np.unique(past)) > 50 else np.empty(0)
             terms += [standard, *(np.maximum(standard - knot, 0) for knot in knots)]
     return np.column_stack(terms)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from curvecast.errors import CurvecastError, listing, warn
 
@@ -22,7 +23,7 @@ def choose_covariates(
     frame = table.frame
     others = [name for name in frame.columns if name not in KEY_COLUMNS and isinstance(name, str)]
     if named is None:
-        return [name for name in others if frame[name].dtype.kind in "biuf"], {}
+        return [name for name in others if _is_numeric(frame[name])], {}
     if absent := [name for name in named if name not in others]:
         raise CurvecastError(
             f"The covariates {listing(map(repr, absent))} are not among the data's other columns "
@@ -30,15 +31,19 @@ def choose_covariates(
         )
     categories = {}
     for name in named:
-        column = frame[name].dropna().infer_objects()
-        if column.dtype.kind not in "biuf":
-            categories[name] = sorted(set(column.astype(str)))
+        if not _is_numeric(frame[name]):
+            categories[name] = sorted(set(frame[name].dropna().astype(str)))
             if len(categories[name]) > MOST_CATEGORIES:
                 raise CurvecastError(
                     f"The covariate {name!r} is text with {len(categories[name])} different values; at most "
                     f"{MOST_CATEGORIES} can be day types. Convert it to numbers, or merge its values."
                 )
     return list(named), categories
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    """One empty cell turns a column of True and False into objects."""
+    return column.dropna().infer_objects().dtype.kind in "biuf"
 
 
 def encode(table: LongTable, names: Sequence[str], categories: dict[str, list[str]]) -> dict[str, np.ndarray]:
@@ -103,6 +108,13 @@ def _check_future(panel: Panel, table: LongTable, names: Sequence[str], timezone
         raise CurvecastError(
             "The ds of `future` must be like the data's: whole numbers, or timestamps with or without a zone."
         )
+    rows = table.frame[
+        [name for name in ("unique_id", "ds", *names) if name in table.frame]
+    ].drop_duplicates()
+    if (repeated := rows.drop(columns=list(names)).duplicated()).any():
+        warn(
+            f"`future` has different rows for {listing(rows['ds'][repeated].astype(str))}, which were averaged."
+        )
     for name in filter(panel.categories.__contains__, names):
         if unseen := set(table.frame[name].dropna().astype(str)) - set(panel.categories[name]):
             warn(f"The covariate {name!r} never was {listing(sorted(unseen))}, so that counts as blank.")
@@ -154,6 +166,13 @@ def settle_covariates(
         else:
             steps = np.arange(len(known))
             kept[name] = np.column_stack([np.interp(steps, steps[seen], column[seen]) for column in known.T])
+            past = kept[name][: len(series)]
+            beyond = np.abs(kept[name] - kept[name].clip(past.min(axis=0), past.max(axis=0)))
+            if known.shape[1] == 1 and beyond.max() > np.ptp(past):
+                notes.append(
+                    f"the covariate {name!r} reaches {kept[name].flat[beyond.argmax()]:g}, far outside its past "
+                    f"range of {past.min():g} to {past.max():g}, so its effect is extrapolated"
+                )
     return replace(series, covariates=kept), notes
 
 
