@@ -23,6 +23,9 @@ _PEER_ORIGINS = 8.0  # and in the size of the peers' errors
 _FEWEST_PEERS = 10
 _MEMORY = 0.97  # an origin counts this much of the next nearer one
 _DISAGREEMENT_POWER = 0.7
+_SHOCK = 10.0  # an error of so many times its difficulty
+_SHARE_OF_WORST = 0.5
+_HEADROOM = 2.0  # of the ceiling, over the mean error and over the present difficulty
 _TINY = 1e-300
 
 
@@ -45,6 +48,24 @@ class Rehearsal(NamedTuple):
         doubt = 0.75 * disagreement + 0.25 * disagreement.mean(axis=1, keepdims=True) + 0.2 * recent
         return cls(errors, doubt**_DISAGREEMENT_POWER * lasting ** (1 - _DISAGREEMENT_POWER))
 
+    def sizes(self) -> np.ndarray:
+        """The errors over their difficulty. A shock, such as a level shift, is not magnified by its aftermath.
+
+        It came when the difficulty was low, and has itself made the present difficulty high.
+        """
+        errors = np.abs(self.errors)
+        return np.minimum(errors / self.difficulty, np.maximum(errors / self.difficulty[0], _SHOCK))
+
+    def largest_size(self, period: int) -> np.ndarray:
+        """A ceiling on the error to expect at each step. Ratios run wild where one error dwarfs the others."""
+        seen = np.flatnonzero(~np.isnan(self.errors).all(axis=0))
+        if not len(seen):
+            return np.full(self.errors.shape[1], np.inf)
+        walk = _walk(self.errors.shape[1], period)
+        errors = np.abs(self.errors)
+        made = max(_SHARE_OF_WORST * np.nanmax(errors), _HEADROOM * np.nanmean(errors))
+        return np.maximum(made * np.maximum(walk / walk[seen[-1]], 1), _HEADROOM * self.difficulty[0] * walk)
+
 
 def half_widths(
     panel: Sequence[GriddedSeries],
@@ -53,7 +74,7 @@ def half_widths(
     levels: np.ndarray,
 ) -> list[np.ndarray]:
     """For each series, an array of (levels, steps)."""
-    sizes = [np.abs(rehearsal.errors) / rehearsal.difficulty for rehearsal in rehearsals]
+    sizes = [rehearsal.sizes() for rehearsal in rehearsals]
     widths = []
     for cohort in cohorts:
         period = panel[cohort.targets[0]].season.period
@@ -69,14 +90,19 @@ def half_widths(
             size = expected[number][0] * rehearsals[number].difficulty[0]
             if np.isnan(size).any():
                 size = _random_walk_error(panel[number], len(size))
-            widths.append(multiples * size)
+            ceiling = _student(levels)[:, None] * rehearsals[number].largest_size(period)
+            widths.append(np.minimum(multiples * size, ceiling))
     return widths
+
+
+def _walk(horizon: int, period: int) -> np.ndarray:
+    return np.sqrt(1 + np.arange(horizon) / period)
 
 
 def _growth(sizes: Sequence[np.ndarray], period: int) -> np.ndarray:
     """The usual error at each step, relative to a series' mean. Unseen steps grow like a random walk's."""
     steps = np.arange(sizes[0].shape[1])
-    walk = np.sqrt(1 + steps / period)
+    walk = _walk(len(steps), period)
     total, count = np.zeros(len(steps)), np.zeros(len(steps))
     for size in sizes:
         relative = size / walk
