@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from curvecast import AutoForecaster, CurvecastError, KernelForecaster, backtest
+from curvecast._progress import reporting_to
 
 pytestmark = pytest.mark.filterwarnings("ignore::curvecast.CurvecastWarning", "error::RuntimeWarning")
 
@@ -86,3 +87,12 @@ def test_a_constant_series_has_no_mase_but_does_not_spoil_the_rest(make_panel):
 def test_too_many_origins_are_refused_with_both_lengths():
     with pytest.raises(CurvecastError, match="need 62 values, but the series has 50"):
         backtest(AutoForecaster(), np.arange(50.0), 12, 5)
+
+
+def test_origins_and_series_report_their_progress(forecaster, make_panel):
+    heard = []
+    with reporting_to(lambda *step: heard.append(step)):
+        backtest(forecaster(12), make_panel(3), 6, 2)
+    assert [step[1:] for step in heard if "origins" in step[0]] == [(0, 2), (1, 2)]
+    inner = ("Matching past windows", 5, 5) if forecaster is AutoForecaster else ("Fitting each series", 3, 3)
+    assert heard.count(inner) == 2

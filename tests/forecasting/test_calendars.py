@@ -184,3 +184,32 @@ def test_a_stray_stamp_is_named(stray, message):
     )
     with pytest.raises(CurvecastError, match=message):
         AutoForecaster().fit(frame)
+
+
+@pytest.mark.parametrize(
+    ("minutes", "zone", "end"),
+    [
+        (45, "Europe/Paris", "2024-03-30"),
+        (40, "Europe/Paris", "2024-10-26"),
+        (60, "Australia/Lord_Howe", "2024-04-06"),
+    ],
+)
+def test_a_clock_change_that_is_not_whole_steps_loses_no_rows(minutes, zone, end):
+    times = pd.date_range(end=end, periods=300, freq=f"{minutes}min", tz=zone)
+    ds = AutoForecaster().fit(pd.Series(1.0, times)).predict(100)["ds"]
+    assert len(ds) == 100
+    assert ds.is_monotonic_increasing
+    assert ((60 * ds.dt.hour + ds.dt.minute) % minutes == 0).all()
+
+
+def test_steps_that_do_not_divide_a_day_ignore_the_clock():
+    times = pd.date_range(end="2024-03-31 12:00", periods=400, freq="7min", tz="Europe/Paris")
+    assert (
+        AutoForecaster().fit(pd.Series(1.0, times[:200])).predict(200)["ds"].tolist() == times[200:].tolist()
+    )
+
+
+def test_a_day_of_the_month_that_varies_is_reported():
+    model = AutoForecaster().fit(pd.Series(1.0, pd.date_range("2020", periods=70, freq="WOM-2TUE")))
+    assert "day of the month varies" in model.notes_[None][0]
+    assert model.predict(1)["ds"][0].to_period("M") == pd.Period("2025-11")

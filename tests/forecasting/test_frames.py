@@ -127,6 +127,10 @@ def test_saved_forecasters_forecast_alike(forecaster, make_panel, tmp_path):
         ({}, pd.DataFrame({"date": [1], "sales": [1]}), "no column 'y'.*date, sales"),
         ({}, pd.DataFrame({"date": pd.date_range("2020", periods=2), "y": 1}), "Rename the times, 'date'"),
         ({}, pd.DataFrame({"ds": ["01/02/2020"], "y": 1}), "row 0 has '01/02/2020'"),
+        ({}, pd.DataFrame({"date": ["2020-02-01", "2020-01-01"], "y": 1}), "Rename the times, 'date'"),
+        ({}, pd.DataFrame({"ds": [202311, 202312, 202401], "y": 1}), "such as 202311.*'%Y%m'"),
+        ({}, pd.DataFrame({"ds": [20240130, 20240131, 20240201], "y": 1}), "'%Y%m%d'"),
+        ({}, [[1, 2], [3]], "flat sequence"),
         ({}, pd.DataFrame({"ds": [0.5, 1.5], "y": 1}), "row 0 has 0.5"),
         ({}, pd.DataFrame({"ds": [1, None], "y": 1}), "'ds' is empty in rows 1"),
         ({}, pd.DataFrame({"ds": [1, 2, 3, 10**15], "y": 1}), "widest gap is from 3"),
@@ -165,3 +169,42 @@ def test_a_horizon_past_the_calendar_is_refused():
 def test_predicting_needs_a_fit(forecaster):
     with pytest.raises(NotFittedError):
         forecaster().predict(1)
+
+
+@pytest.mark.parametrize("shock", ["shift", "launch", "end", "spike"])
+def test_one_shock_does_not_make_the_intervals_wild(forecaster, shock):
+    steps = np.arange(120)
+    calm = 100 + 10 * np.sin(steps * np.pi / 6) + np.random.default_rng(0).normal(size=120)
+    y = {
+        "shift": calm + 50 * (steps >= 112),
+        "launch": calm * (steps > 100),
+        "end": calm * (steps < 90),
+        "spike": calm + 200 * (steps == 119),
+    }[shock]
+    result = forecaster(12).fit(y).predict(12)
+    assert (result["hi-95"] - result["forecast"]).between(3, 2 * np.ptp(y)).all()
+
+
+def test_an_index_out_of_order_is_followed_with_a_warning():
+    with pytest.warns(CurvecastWarning, match="order of their index"):
+        model = AutoForecaster().fit(pd.Series([5.0, 6, 7], index=[2, 1, 0]))
+    assert model.history()["y"].tolist() == [7, 6, 5]
+
+
+def test_a_gap_at_the_end_is_reported(forecaster, make_panel):
+    frame = make_panel(1, start="2010-01-01")[["ds", "y"]]
+    frame.loc[114:, "y"] = np.nan
+    model = forecaster().fit(frame)
+    assert model.notes_ == {
+        None: ["y is empty after 2019-06-01, so the forecast starts there, 6 steps before the last row"]
+    }
+    assert model.predict(6)["ds"].tolist() == frame["ds"][114:].tolist()
+    assert AutoForecaster().fit(frame.assign(price=np.arange(120))).notes_ == {}
+
+
+@pytest.mark.parametrize("value", [9999, -9999])
+def test_a_lone_spike_is_named(value):
+    y = 100 + np.arange(60.0) % 12
+    assert AutoForecaster().fit(y).notes_ == {}
+    y[57] = value
+    assert AutoForecaster().fit(y).notes_[None][0].startswith(f"the value {value} at 57 is far from all")

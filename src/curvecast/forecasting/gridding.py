@@ -10,7 +10,7 @@ import numpy as np
 
 from curvecast.errors import CurvecastError, listing
 
-from .calendar import HOUR, NO_STAMP, Calendar, StampFormat
+from .calendar import DAY, HOUR, NO_STAMP, Calendar, StampFormat
 from .covariates import choose_covariates, encode, means_by_step
 from .frequency import infer_calendar, is_clock_change
 from .seasons import detect_period, season_of
@@ -20,6 +20,8 @@ from .tables import read_table
 LARGEST_VALUE = 1e100  # squares must not overflow
 MOST_STEPS_A_ROW = 5
 _ROWS_THAT_SHOW_A_CALENDAR = 30
+_ROWS_THAT_SHOW_A_SPIKE = 20
+_RANGES_TO_A_SPIKE = 5
 
 
 def read_panel(data: Any, timezone: str | None, covariates: Sequence[str] | None) -> Panel:
@@ -109,6 +111,16 @@ def _calendars(
     return calendars
 
 
+def _lone_spike(values: np.ndarray) -> int | None:
+    """The value that lies beyond all others by many times their range, if there is one."""
+    if len(values) < _ROWS_THAT_SHOW_A_SPIKE:
+        return None
+    farthest = int(np.abs(values - values.mean()).argmax())
+    others = np.delete(values, farthest)
+    beyond = max(values[farthest] - others.max(), others.min() - values[farthest])
+    return farthest if 0 < _RANGES_TO_A_SPIKE * np.ptp(others) < beyond else None
+
+
 @dataclass
 class _Rows:
     """The rows of one series, in time order."""
@@ -141,7 +153,30 @@ class _Rows:
             notes.append(
                 f"{len(gaps)} of {len(values)} values are missing and were filled: {self._named(gaps, 3)}"
             )
-        return series, notes
+        return series, notes + self._cautions(series, steps)
+
+    def _cautions(self, series: GriddedSeries, steps: np.ndarray) -> list[str]:
+        """What is taken as it stands, but may not be what was meant."""
+        notes = []
+        empty = steps.max() + 1 - len(series)
+        if empty and all(np.isnan(rows[len(series) :]).all() for rows in series.covariates.values()):
+            notes.append(
+                f"y is empty after {self._named(np.array([series.last_stamp]))}, so the forecast starts there, "
+                f"{empty} steps before the last row"
+            )
+        if series.calendar.unit == "month":
+            moved = self.stamps[np.abs(series.stamps(steps) - self.stamps) >= DAY]
+            if len(moved):
+                notes.append(
+                    f"the day of the month varies, and was set to the usual one: {self._named(moved, 3)}"
+                )
+        seen = np.flatnonzero(~np.isnan(self.values))
+        if (spike := _lone_spike(self.values[seen])) is not None:
+            notes.append(
+                f"the value {self.values[seen[spike]]:g} at {self._named(self.stamps[seen[[spike]]])} is far from "
+                "all others, and may sway the forecast. If it is a mistake, leave it empty"
+            )
+        return notes
 
     def _named(self, stamps: np.ndarray, most: int = 5) -> str:
         shown = listing(self.stamp_format.write(stamps[:most]).astype(str))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curvecast.errors import CurvecastError, listing
+from curvecast.errors import CurvecastError, listing, warn
 
 from .calendar import StampFormat
 
 KEY_COLUMNS = ("unique_id", "ds", "y")
+_DATE = r"\d{4}-\d\d(?:$|-\d\d)|\d\d?[/.]\d\d?[/.]\d{4}"
 _UTC_OFFSET = r"(?<=\d)\s*(?:Z|[+-]\d\d:?\d\d)$"
 
 
@@ -70,11 +71,14 @@ def _as_frame(data: Any) -> pd.DataFrame:
         keys = [name for name in data.index.names if name in KEY_COLUMNS and name not in data]
         frame = data.reset_index(keys) if keys else data
         return frame.set_axis(["y"], axis=1) if frame.shape[1] == 1 and "ds" not in frame else frame
-    values = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
+    advice = "Give several series, or dated values, as a long frame with columns unique_id, ds and y."
+    try:
+        values = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
+    except ValueError:
+        raise CurvecastError(f"A series must be a flat sequence of numbers. {advice}") from None
     if values.ndim != 1:
         raise CurvecastError(
-            f"A series must be one-dimensional, but this {type(data).__name__} has shape {values.shape}. "
-            "Give several series as a long frame with columns unique_id, ds and y."
+            f"A series must be one-dimensional, but this {type(data).__name__} has shape {values.shape}. {advice}"
         )
     return pd.DataFrame({"y": values})
 
@@ -85,10 +89,35 @@ def _implied_stamps(frame: pd.DataFrame) -> Any:
         raise CurvecastError("Name the levels of the index 'unique_id' and 'ds', or make them columns.")
     if index.dtype.kind not in "iu":
         return index
-    dated = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M" and name != "y"]
+    dated = [name for name, column in frame.items() if name not in KEY_COLUMNS and _holds_dates(column)]
     if dated:
         raise CurvecastError(f"The frame has no column 'ds'. Rename the times, {dated[0]!r}, to 'ds'.")
-    return frame.groupby("unique_id", dropna=False).cumcount().to_numpy() if "unique_id" in frame else index
+    if "unique_id" in frame:
+        return frame.groupby("unique_id", dropna=False).cumcount().to_numpy()
+    if index.name is None and not index.is_monotonic_increasing:
+        warn(
+            "The rows are not in the order of their index, which is taken as the time. If the row order is "
+            "the time, use reset_index(drop=True)."
+        )
+    return index
+
+
+def _holds_dates(column: pd.Series) -> bool:
+    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
+        return True
+    return column.dtype.kind == "O" and bool(column.head(100).astype(str).str.match(_DATE, na=False).all())
+
+
+def _refuse_packed_dates(numbers: np.ndarray) -> None:
+    """202412 is followed by 202501, so as numbered steps such dates would seem to have gaps."""
+    for form, unit in (("%Y%m", 100), ("%Y%m%d", 10_000)):
+        if 1900 * unit < numbers.min() < numbers.max() < 2100 * unit:
+            dates = pd.to_datetime(np.unique(numbers).astype(str), format=form, errors="coerce")
+            if dates.notna().all():
+                raise CurvecastError(
+                    f"The times look like dates written as numbers, such as {numbers[0]}. Convert them with "
+                    f"pandas.to_datetime(ds, format={form!r}), or number the steps from 0."
+                )
 
 
 def _refuse_blanks(blank: np.ndarray, name: str) -> None:
@@ -110,7 +139,9 @@ def _read_stamps(column: pd.Series, wall_clock_if_mixed: bool) -> tuple[np.ndarr
                 f"Column 'ds' must hold timestamps or whole numbers, but row {unusable[0]} has "
                 f"{numbers[unusable[0]]}. Convert it to dates, or number the steps."
             )
-        return column.to_numpy(dtype=np.int64), StampFormat(None)
+        steps = column.to_numpy(dtype=np.int64)
+        _refuse_packed_dates(steps)
+        return steps, StampFormat(None)
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     times = pd.DatetimeIndex(column if column.dtype.kind == "M" else _parse(column, wall_clock_if_mixed))
