@@ -30,7 +30,8 @@ def _named(name: str) -> Semimetric:
 
 def _set(semimetric: Any, key: str | int, text: str) -> None:
     """A number is a parameter's position, and ``base.order`` one of the base's."""
-    names = list(inspect.signature(type(semimetric)).parameters)
+    parameters = inspect.signature(type(semimetric)).parameters
+    names = list(parameters)
     owner = f"The semi-metric {type(semimetric).__name__.lower()}"
     if not names:
         raise CurvecastError(f"{owner} has no parameters: give its name alone.")
@@ -47,6 +48,8 @@ def _set(semimetric: Any, key: str | int, text: str) -> None:
         raise CurvecastError(
             f"{owner} has no parameter '{key}.{inner}': only base has parameters of its own."
         )
+    elif isinstance(parameters[name].default, float) and type(_value(text)) not in (int, float):
+        raise CurvecastError(f"{owner} takes one number as {name}, not {text!r}: put commas between values.")
     else:
         setattr(semimetric, name, _named(text) if name == "base" else _value(text))
 
