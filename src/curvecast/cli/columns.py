@@ -9,6 +9,7 @@ import pandas as pd
 from ..errors import CurvecastError
 from ..io.curves import curve_columns, find_column, numeric_column, read_curves
 from ..io.names import folded, quoted
+from ..io.numerals import TRUTHS
 from ..io.wavelengths import choose_axis
 from ..semimetrics import Combined, Euclidean, Manhattan
 from ..semimetrics.grids import number_in
@@ -18,8 +19,6 @@ from .options import CurveReading, flag, names
 from .roles import Roles
 from .semimetric_specs import semimetric_of
 from .terminal import tell
-
-_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def read_samples(path: str, reading: CurveReading, has_curve: bool = True) -> pd.DataFrame:
@@ -59,7 +58,7 @@ def fit_arguments(samples: pd.DataFrame, targets: list[str], roles: Roles) -> di
         arguments["sample_weight"] = numeric_column(samples, roles.weight)
     if roles.censored is not None:
         cells = samples[find_column(samples, roles.censored)]
-        truths = cells.astype("str").str.lower().map(_TRUTH)
+        truths = cells.astype("str").str.lower().map(TRUTHS)
         arguments["censored"] = truths if truths.notna().all() else numeric_column(samples, roles.censored)
     return arguments
 

@@ -30,7 +30,7 @@ def check_destinations(inputs: list[str | None], outputs: dict[str, Path | None]
 
 
 def _files_of(given: str) -> Iterator[tuple[str, Hashable]]:
-    from ..io.folders import SUFFIXES
+    from ..io.folders import is_spectrum_name
 
     if given == "-":
         yield "on standard input", _identity(sys.stdin)
@@ -39,7 +39,7 @@ def _files_of(given: str) -> Iterator[tuple[str, Hashable]]:
     yield given, _identity(path)
     with suppress(OSError):  # a file has no entries, and the reader explains an unreadable folder
         for entry in path.iterdir():
-            if entry.name.lower().removesuffix(".gz").endswith(tuple(SUFFIXES)):
+            if is_spectrum_name(entry):
                 yield str(entry), _identity(entry)
 
 

@@ -16,6 +16,10 @@ from curvecast.io.table import Table
 SUFFIXES = [".csv", ".tsv", ".txt", ".dat", ".dpt", ".prn", ".asc", ".xy", ".jdx", ".dx", ".jcm", ".jcamp"]
 
 
+def is_spectrum_name(path: Path) -> bool:
+    return Path(path.name.lower().removesuffix(".gz")).suffix in SUFFIXES
+
+
 def from_folder(
     folder: Path, references: str | Path | None, read_table: Callable[..., Table], notes: list[str]
 ) -> Curves:
@@ -27,7 +31,7 @@ def from_folder(
         entries = [entry for entry in entries if entry.resolve() != Path(references).expanduser().resolve()]
     spectra, skipped = [], []
     for entry in entries:
-        if not entry.is_file() or Path(entry.name.lower().removesuffix(".gz")).suffix not in SUFFIXES:
+        if not entry.is_file() or not is_spectrum_name(entry):
             skipped.append(entry.name)
         elif is_jcamp(raw := read_bytes(entry)):
             spectra += read_jcamp(raw, str(entry), file_id(entry))

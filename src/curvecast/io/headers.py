@@ -16,6 +16,7 @@ Row = list[str]
 _VALUE = re.compile(
     r"[-+−<>≤≥~(]? ?[.,]?\d[^a-z]*|\d.*\d(z| ?[ap]m| utc)?|[a-z]{3,9}[-. /]+(\d\d?,? )?\d{4}", re.I
 )
+_PLAIN_NUMBER = re.compile(r"-?\d+[.,]?\d*([eE][-+]?\d+)?")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,6}[%°€$£].{0,4}|\w{1,4}/\w{1,6}|[ymdh]{2,4}[-/.:].*|units?|[nµμumck]?[mgl]|cm-1|[kmg]?wh?"
     r"|a\.?u\.?|abs|pp[mb]|pcs|eur|usd|gbp|counts?|[hst-]|min|",
@@ -152,12 +153,12 @@ def _lies_apart(axis: np.ndarray, lower: list[np.ndarray]) -> bool:
 
 
 def _is_scale_below_channels(rows: Sequence[Row]) -> bool:
-    channels, *lower = (_floats(row) for row in rows[:22])
-    if len(channels) < 5 or not lower or not is_counter(channels) or not is_axis(lower[0]):
+    channels = _floats(rows[0])
+    if len(channels) < 5 or len(rows) < 3 or not is_counter(channels):
         return False
-    return _lies_apart(lower[0], lower[1:]) or not (rows[1][0] or any(map(is_axis, lower[1:])))
+    scale, *lower = map(_floats, rows[1:22])
+    return is_axis(scale) and (_lies_apart(scale, lower) or not (rows[1][0] or any(map(is_axis, lower))))
 
 
 def _floats(row: Row) -> np.ndarray:
-    cells = (cell.replace(",", ".") for cell in row)
-    return np.array([float(cell) for cell in cells if re.fullmatch(r"-?\d+\.?\d*([eE][-+]?\d+)?", cell)])
+    return np.array([float(cell.replace(",", ".")) for cell in filter(_PLAIN_NUMBER.fullmatch, row)])

@@ -9,7 +9,7 @@ import pandas as pd
 from curvecast.errors import CurvecastError
 from curvecast.io.containers import read_table
 from curvecast.io.names import check_choice, counted, folded, is_named, option, quoted
-from curvecast.io.numerals import MISSING
+from curvecast.io.numerals import MISSING, TRUTHS
 from curvecast.io.series_layouts import Across, find_across, stamps_across
 from curvecast.io.table import Table
 from curvecast.io.time_columns import PARTS, TimeOptions, find_time, read_time
@@ -18,7 +18,6 @@ from curvecast.io.wavelengths import is_counter
 Names = str | Sequence[str] | None
 
 _ID_NAME = r"(.* )?id|series( name)?"
-_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": np.nan}
 
 
 def read_series(
@@ -222,10 +221,10 @@ def _from_across(
 
 
 def _covariate(table: Table, column: int) -> np.ndarray:
-    if table.share(column, "true|false|yes|no") == 1:
+    if table.share(column, "|".join(TRUTHS)) == 1:
         texts = pd.Series(table.text(column)).str.lower()
-        table.refuse(~texts.isin([*_TRUTH, *MISSING]).to_numpy(), column, "true or false")
-        return texts.map(_TRUTH).to_numpy(float)
+        table.refuse(~texts.isin([*TRUTHS, *MISSING]).to_numpy(), column, "true or false")
+        return texts.map(TRUTHS).to_numpy(float)
     if table.share(column, "(?s).*") and not table.is_numeric(column):
         texts = pd.Series(table.text(column))
         return texts.mask(texts.str.lower().isin(MISSING)).to_numpy(object)

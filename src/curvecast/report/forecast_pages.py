@@ -75,9 +75,8 @@ def _shown(frame: pd.DataFrame, wanted: Sequence[Hashable]) -> tuple[list[Hashab
     names = series_names(frame)
     shown = [chosen(names, name, "series") for name in wanted]
     shown = shown or [names[place] for place in evenly(len(names), _MOST_SERIES)]
-    return shown, f"The plots show {len(shown)} of the {len(names):,} series." if len(shown) < len(
-        names
-    ) else ""
+    which = f"The plots show {len(shown)} of the {len(names):,} series."
+    return shown, which if len(shown) < len(names) else ""
 
 
 def _title(name: Hashable, alone: str) -> str:
