@@ -67,7 +67,7 @@ def regression() -> Iterator[Feature]:
     combined = sm.Combined([(sm.Derivative(), slice(140)), ("gower", slice(140, None))])
     savitzky_golay = sm.Derivative(window=11)
     for semimetric in [
-        *(name for name in sm.NAMED if name != "precomputed"),
+        *(name for name in sm.NAMED if name not in ("precomputed", "band")),
         savitzky_golay,
         sm.L2("snv"),
         combined,

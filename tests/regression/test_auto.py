@@ -112,3 +112,13 @@ def test_the_baseline_honours_weights():
     member = PLSMember()._fit_as_member(X, DistanceRegressor().fit(X, y, weights).training_)
     repeated = PLSRegression(member.n_components_, scale=False).fit(X.repeat(weights, 0), y.repeat(weights))
     np.testing.assert_allclose(member._predict(X)[0][:, 0], repeated.predict(X))
+
+
+def test_a_few_rows_of_noise_do_not_look_like_a_fit():
+    random = np.random.default_rng(0)
+    stated = [
+        AutoCurveRegressor().fit(random.random((12, 16)), random.normal(size=12)).summary()["r2"].item()
+        for _ in range(8)
+    ]
+    assert np.mean(stated) < 0
+    assert max(stated) < 0.6

@@ -59,8 +59,7 @@ def forecaster_of(options: ModelOptions, own: ForecasterOptions) -> Any:
         return AutoForecaster(**own_settings)
     if own.difference is not None and own.difference.isdecimal():
         own_settings["difference"] = int(own.difference)
-    # The forecaster's own kernel regressor has a gap that suits the length of the series.
-    regressor = None if name == "kernel" and not settings else _regressor(name, settings)
+    regressor = _regressor(name, settings)
     if takes_distances(regressor):
         raise CurvecastError(
             "A forecaster cuts its own curves, so it takes no precomputed distances: use l2."

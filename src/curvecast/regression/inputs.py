@@ -121,6 +121,14 @@ class Schema:
             warn(
                 f"These curves have no point near {guessed} of the model's {len(onto)}: those were interpolated."
             )
+        elif (
+            len(grid) == len(onto)
+            and np.abs(np.sort(grid) - np.sort(onto)).max() > np.ptp(onto) / len(onto) / 20
+        ):
+            warn(
+                "These curves lie on another grid, and were resampled. If their wavelengths are only "
+                "rounded, give the exact ones."
+            )
         return Rows(values, rows.ids, rows.gaps + guessed, {})
 
     def _checked(self, table: Any, columns: Columns) -> Rows:

@@ -4,7 +4,7 @@ from .bootstrap import wild_responses
 from .candidates import Quantiles, bandwidth_batches, neighbor_batches
 from .holdout import Holdout
 from .scores import best_candidates, clearly_better, nested_predictions, still_improving, weighted_scores
-from .stacking import stacking_weights
+from .stacking import stacking_weights, stretched_weights
 
 __all__ = [
     "Holdout",
@@ -16,6 +16,7 @@ __all__ = [
     "nested_predictions",
     "stacking_weights",
     "still_improving",
+    "stretched_weights",
     "weighted_scores",
     "wild_responses",
 ]

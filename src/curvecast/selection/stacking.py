@@ -5,6 +5,7 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
 _CAUTION = 25.0
+_MOST_STRETCH = 1.2
 _HARD_ROW = 2.0  # times the median row's error
 _SMALLEST_WEIGHT = 0.01  # as a share of the largest
 
@@ -31,3 +32,15 @@ def stacking_weights(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     shares = scales * nnls(root.T, solve_triangular(root, scales, lower=True), maxiter=100 * len(own))[0]
     shares[shares < _SMALLEST_WEIGHT * shares.max()] = 0
     return shares / shares.sum()
+
+
+def stretched_weights(errors: np.ndarray, deviations: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`stacking_weights` for predicting `deviations`, the responses less their mean.
+
+    An average of shrunken fits falls short at both ends of the range, so the weights are scaled up, by at
+    most a fifth, to the slope of the responses on it.
+    """
+    shares = stacking_weights(errors, weights)
+    average = deviations + errors @ shares
+    slope = weights @ (average * deviations) / (weights @ average**2 or 1.0)
+    return shares * np.clip(slope, 1.0, _MOST_STRETCH)

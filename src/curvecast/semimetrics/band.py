@@ -1,5 +1,6 @@
 """A semi-metric on one stretch of the curve."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from .names import as_semimetric
 class Band(Semimetric):
     """The semi-metric `base` on the points from `low` to `high`, in the grid's units."""
 
+    positions_: np.ndarray
+    base_: Semimetric
+
     def __init__(self, low: float = -np.inf, high: float = np.inf, base: Any = "l2"):
         self.low = low
         self.high = high
@@ -29,6 +33,8 @@ class Band(Semimetric):
         return as_semimetric(self.base).sees_response
 
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
+        if not (isinstance(self.low, Real) and isinstance(self.high, Real)):
+            raise CurvecastError(f"A band's limits must be numbers; got {self.low!r} and {self.high!r}.")
         grid = self.columns_.curve_grid()
         self.positions_ = np.flatnonzero((self.low <= grid) & (grid <= self.high))
         if not len(self.positions_):

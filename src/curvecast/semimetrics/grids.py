@@ -126,7 +126,8 @@ def resample(curves: np.ndarray, grid: np.ndarray, onto: np.ndarray) -> np.ndarr
     if grid[0] > onto.min() + slack or grid[-1] < onto.max() - slack:
         raise CurvecastError(
             f"These curves cover {grid[0]:g} to {grid[-1]:g}, but the model needs {onto.min():g} to "
-            f"{onto.max():g}: measure the whole range, or fit a model on the part that both share."
+            f"{onto.max():g}: check that the columns are named in the model's units, measure the whole "
+            "range, or fit a model on the part that both share."
         )
     return make_interp_spline(grid, curves[:, order], k=min(3, len(grid) - 1), axis=1)(onto)
 

@@ -15,7 +15,7 @@ from .pls import PLSMember
 
 _VIEW_COMPONENTS = 100
 _SHORTEST_CURVE = 8  # fewer points have no derivative or scatter to speak of
-_BANDS, _BAND_SHARE = 5, 0.3
+_BANDS = [(0.3, 5, True), (0.5, 3, False)]  # share of the points, how many, and whether a kernel fit is tried
 _MOST_FOR_EXACT_KERNEL = 2000
 _LANDMARKS = 1000
 
@@ -50,7 +50,10 @@ class Recipe(NamedTuple):
         return DistanceRegressor(distance, ridge=np.logspace(-8, -1, 11))
 
 
-def pool_for(grid: np.ndarray, n_rows: int) -> tuple[dict[str, PCA], list[tuple[str, Recipe]]]:
+Entry = tuple[str, Recipe]  # a view's name, and a recipe to try on it
+
+
+def pool_for(grid: np.ndarray, n_rows: int) -> tuple[dict[str, PCA], list[Entry]]:
     """The views by name, each cut to its principal components, and every view's name with each of its recipes."""
     plain = (40, 0.0)
     # Whitening magnifies the last components, which a small sample knows only by chance.
@@ -60,6 +63,7 @@ def pool_for(grid: np.ndarray, n_rows: int) -> tuple[dict[str, PCA], list[tuple[
         Recipe("PLS", _VIEW_COMPONENTS, 0.0),
         linear,
         Recipe("linear", *white),
+        Recipe("linear", min(8, white[0]), 1.0),
         Recipe("local linear", *plain),
         Recipe("local linear", *white),
         Recipe(matern.fit, *plain, 12.0),
@@ -80,17 +84,17 @@ def pool_for(grid: np.ndarray, n_rows: int) -> tuple[dict[str, PCA], list[tuple[
             if fine > coarse:
                 entries[f"{prefix}2nd derivative"] = Derivative(2, fine, scatter=scatter), usual
     # Often one stretch holds the signal, and the rest adds noise.
-    width = round(_BAND_SHARE * n_points)
-    if width >= _SHORTEST_CURVE:
-        for first in np.linspace(0, n_points - width, _BANDS).astype(int):
+    for share, count, has_kernel in _BANDS:
+        width = round(share * n_points)
+        if width < _SHORTEST_CURVE:
+            continue
+        slopes = Derivative(1, max(_SHORTEST_CURVE, round(share * fine)))
+        for first in np.linspace(0, n_points - width, count).astype(int):
             low, high = np.sort(grid)[[first, first + width - 1]].tolist()
-            band, slopes = (
-                f"{low:.6g} to {high:.6g}",
-                Derivative(1, max(_SHORTEST_CURVE, round(_BAND_SHARE * fine))),
-            )
-            entries[f"raw from {band}"] = Band(low, high), [linear, matern]
-            entries[f"SNV from {band}"] = Band(low, high, L2("snv")), [linear]
-            entries[f"1st derivative from {band}"] = Band(low, high, slopes), [linear]
+            band = f"from {low:.6g} to {high:.6g}"
+            entries[f"raw {band}"] = Band(low, high), [linear, matern] if has_kernel else [linear]
+            entries[f"SNV {band}"] = Band(low, high, L2("snv")), [linear]
+            entries[f"1st derivative {band}"] = Band(low, high, slopes), [linear]
     views = {name: PCA(_VIEW_COMPONENTS, base=base) for name, (base, _) in entries.items()}
     return views, [(name, recipe) for name, (_, recipes) in entries.items() for recipe in recipes]
 

@@ -13,10 +13,12 @@ from ...semimetrics import PCA, Band
 from ..base import CurveRegressor
 from ..training import Training
 from ..validation import Validation, error_summary
+from .blending import Blend, best_pls, by_mean, by_other_folds, by_refitting, held_out_of
 from .pls import PLSMember
-from .pool import Member, Recipe, pool_for
+from .pool import Entry, Member, pool_for
 
 _MOST_FOR_WHOLE_POOL, _SAMPLED_FOR_POOL = 700, 500
+_FEW_GROUPS = range(4, 40)  # from the fewest that leave three to validate on
 _MOST_SIDE_BY_SIDE = 10_000
 _MOST_FOR_VIEWS = 3000
 _FINALISTS = {"PLS": 4, "linear": 3, "local linear": 4, "kernel ridge": 6}
@@ -49,99 +51,94 @@ class AutoCurveRegressor(CurveRegressor):
         self.grid = grid
 
     def _fit(self, X: np.ndarray) -> None:
-        training = self.training_
+        training, holdout = self.training_, self.training_.holdout
         training.require_holdout()
-        views, pool = pool_for(self.schema_.columns.curve_grid(), training.holdout.n_groups)
-        members = self._fit_pool(X, views, pool)
-        weights, held_out = self._combine(members)
-        self.members_ = [member for member, weight in zip(members, weights, strict=True) if weight]
-        self.weights_ = weights[weights > 0]
+        y = training.responses[:, 0]
+        views, pool = pool_for(self.schema_.columns.curve_grid(), holdout.n_groups)
+        rows = holdout.sample_groups(len(X) if len(X) <= _MOST_FOR_WHOLE_POOL else _SAMPLED_FOR_POOL)
+        sample, scores = training.take(rows), self._scores(views, X, rows)
+
+        def fit_pool(kept: np.ndarray) -> list[Member]:
+            part = sample.take(kept)
+            return map_in_threads(
+                lambda entry: Member.fitted(
+                    entry[0], views[entry[0]], scores[entry[0]][kept], entry[1], part
+                ),
+                pool,
+                "Trying models",
+            )
+
+        members = fit_pool(np.arange(len(rows)))
+        if len(rows) < len(X):
+            members = self._fit_finalists(X, views, _finalists(pool, members, sample))
+        if len(rows) == len(X) and holdout.n_groups in _FEW_GROUPS:
+            held_out, self.pls_held_out_ = by_refitting(fit_pool, scores, training)
+        else:
+            held_out, self.pls_held_out_ = by_other_folds(members, training)
+        self.mean_, weights = Blend.of(held_out_of(members), y, training.weights)
+        if not (
+            np.ptp(y)
+            and clearly_better((held_out - y) ** 2, (by_mean(training) - y) ** 2, training.weights, holdout)
+        ):
+            held_out, weights = by_mean(training), 0 * weights
+        self._keep(members, weights, held_out)
+        self.views_ = {member.view: views[member.view] for member in self.members_}
         whole_curve = [
             name for name, _ in self._shares("view").most_common() if not isinstance(views[name].base, Band)
         ]
-        leading = [*whole_curve, "raw"][0]
-        self.views_ = {member.view: views[member.view] for member in self.members_}
-        self.semimetric_, self.points_ = views[leading], views[leading].own_points(X)
-        table = {
-            name: np.array([getattr(member, name) for member in members])
-            for name in ("view", "fit", "setting")
-        }
-        squared_errors = np.average(_errors(members, training) ** 2, axis=0, weights=training.weights)
-        self._validation = Validation(table | {"score": squared_errors, "weight": weights}, held_out[:, None])
-        self._compare([member for member in members if member.fit == "PLS"])
+        self.semimetric_ = views[[*whole_curve, "raw"][0]]
+        self.points_ = self.semimetric_.own_points(X)
 
-    def _compare(self, rivals: list[Member]) -> None:
-        """Tuned PLS: the best of the PLS members, with that choice paid for too."""
-        choice = Validation.of({}, np.column_stack([rival.held_out for rival in rivals]), self.training_)
-        self.pls_held_out_, best = choice.held_out[:, 0], rivals[choice.best]
-        self.pls_model_ = (
-            f"PLS with {cast(PLSMember, best.model).n_components_} components; view: {best.view}"
-        )
-
-    def _fit_pool(self, X: np.ndarray, views: dict[str, PCA], pool: list[tuple[str, Recipe]]) -> list[Member]:
-        training, holdout = self.training_, self.training_.holdout
-        rows = holdout.sample_groups(len(X) if len(X) <= _MOST_FOR_WHOLE_POOL else _SAMPLED_FOR_POOL)
-        sample, curves, for_views = training.take(rows), X[rows], X[holdout.sample(_MOST_FOR_VIEWS)]
+    def _scores(self, views: dict[str, PCA], X: np.ndarray, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """Fit the views, and look at some rows through each."""
+        curves, teachers = X[rows], X[self.training_.holdout.sample(_MOST_FOR_VIEWS)]
 
         def look(view: PCA) -> np.ndarray:
-            return view.fit(for_views, grid=self.schema_.columns).transform(curves)
+            return view.fit(teachers, grid=self.schema_.columns).transform(curves)
 
-        def on_sample(entry: tuple[str, Recipe]) -> Member:
-            return Member.fitted(entry[0], views[entry[0]], scores[entry[0]], entry[1], sample)
+        return dict(zip(views, map_in_threads(look, list(views.values()), "Preparing views"), strict=True))
 
-        scores = dict(zip(views, map_in_threads(look, list(views.values()), "Preparing views"), strict=True))
-        members = map_in_threads(on_sample, pool, "Trying models")
-        if len(rows) == len(training):
-            return members
-        errors = _errors(members, sample)
-        ranking = np.lexsort((sample.weights @ errors**2, -stacking_weights(errors, sample.weights)))
-        finalists = [
-            entry
-            for family, count in _FINALISTS.items()
-            for entry in [pool[place] for place in ranking if pool[place][1].family == family][:count]
-        ]
-
-        def on_all(entry: tuple[str, Recipe]) -> Member:
-            return Member.fitted(entry[0], views[entry[0]], views[entry[0]].own_points(X), entry[1], training)
+    def _fit_finalists(self, X: np.ndarray, views: dict[str, PCA], finalists: list[Entry]) -> list[Member]:
+        def fit(entry: Entry) -> Member:
+            return Member.fitted(
+                entry[0], views[entry[0]], views[entry[0]].own_points(X), entry[1], self.training_
+            )
 
         # Kernel ridge needs much memory, so a large one runs alone, on all cores.
         alone = [entry for entry in finalists if entry[1].scale and len(X) > _MOST_SIDE_BY_SIDE]
         members = map_in_threads(
-            on_all, [entry for entry in finalists if entry not in alone], "Fitting the best"
+            fit, [entry for entry in finalists if entry not in alone], "Fitting the best"
         )
         for done, entry in enumerate(alone):
             report("Fitting kernel ridge", done, len(alone))
-            members.append(on_all(entry))
+            members.append(fit(entry))
         return members
 
-    def _combine(self, members: list[Member]) -> tuple[np.ndarray, np.ndarray]:
-        """The members' weights, and held-out predictions by weights that were learned on the other folds."""
-        training, holdout = self.training_, self.training_.holdout
-        y, weights, errors = training.responses[:, 0], training.weights, _errors(members, training)
-        nested = np.empty(len(y))
-        for kept, held in holdout.folds(10):
-            nested[held] = errors[held] @ stacking_weights(errors[kept], weights[kept])
-        self.mean_ = float(np.average(y, weights=weights))
-        own_weight, own_pull = (
-            np.bincount(holdout.groups, each)[holdout.groups]
-            for each in (weights, weights * (y - self.mean_))
+    def _keep(self, members: list[Member], weights: np.ndarray, held_out: np.ndarray) -> None:
+        """Hold on to the members that have weight, and to a record of all."""
+        training = self.training_
+        self.members_ = [member for member, weight in zip(members, weights, strict=True) if weight]
+        self.weights_ = weights[weights > 0]
+        table = {
+            name: np.array([getattr(each, name) for each in members]) for name in ("view", "fit", "setting")
+        }
+        table["score"] = training.shares[:, 0] @ (held_out_of(members) - training.responses) ** 2
+        self._validation = Validation(table | {"weight": weights / (weights.sum() or 1.0)}, held_out[:, None])
+        rival = best_pls(members, training)[0]
+        self.pls_model_ = (
+            f"PLS with {cast(PLSMember, rival.model).n_components_} components; view: {rival.view}"
         )
-        by_mean = self.mean_ - own_pull / (weights.sum() - own_weight)
-        if np.ptp(y) and clearly_better(nested**2, (by_mean - y) ** 2, weights, holdout):
-            return stacking_weights(errors, weights), y + nested
-        return np.zeros(len(members)), by_mean
 
     def _predict(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = {name: view.transform(X) for name, view in self.views_.items()}
-        predictions = np.full(len(X), self.mean_)
-        for member, weight in zip(self.members_, self.weights_, strict=True):
-            predictions += weight * (member.predict(scores[member.view]) - self.mean_)
+        each = np.reshape([member.predict(scores[member.view]) for member in self.members_], (-1, len(X)))
+        predictions = Blend(self.mean_, self.weights_)(each.T)
         return predictions[:, None], np.zeros(len(X), bool)
 
     def _shares(self, aspect: str) -> Counter[str]:
         shares: Counter[str] = Counter()
         for member, weight in zip(self.members_, self.weights_, strict=True):
-            shares[getattr(member, aspect)] += weight
+            shares[getattr(member, aspect)] += weight / self.weights_.sum()
         return shares
 
     def _describe(self, response: int) -> str:
@@ -165,5 +162,12 @@ class AutoCurveRegressor(CurveRegressor):
         return {"pls": self.pls_held_out_}
 
 
-def _errors(members: list[Member], training: Training) -> np.ndarray:
-    return np.column_stack([member.held_out for member in members]) - training.responses
+def _finalists(pool: list[Entry], members: list[Member], sample: Training) -> list[Entry]:
+    """The best few of each family: by their weight in the sample's average, then by their own error."""
+    errors = held_out_of(members) - sample.responses
+    ranking = np.lexsort((sample.weights @ errors**2, -stacking_weights(errors, sample.weights)))
+    return [
+        entry
+        for family, count in _FINALISTS.items()
+        for entry in [pool[place] for place in ranking if pool[place][1].family == family][:count]
+    ]
