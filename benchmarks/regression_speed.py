@@ -16,6 +16,7 @@ from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 import curvecast as cc
+from curvecast.semimetrics import Derivative
 
 
 class Job:
@@ -47,7 +48,7 @@ class Job:
             curves, new = (each.to_basis(BSplineBasis(n_basis=10)) for each in (curves, new))
             hat, bandwidths = (
                 hat_matrix.LocalLinearRegressionHatMatrix,
-                np.quantile(self.distances, [0.1, 0.3, 0.5, 0.7, 0.9, 1]),
+                np.quantile(self.distances, np.linspace(0.05, 1, 20)),
             )
         model = KernelRegression(kernel_estimator=hat(kernel=kernels.epanechnikov))
         search = GridSearchCV(
@@ -95,22 +96,28 @@ def kernel() -> None:
 
 
 def local() -> None:
-    print(
-        "Local linear regression with its defaults (6 k × 10 ridges): tune, then predict 100. One thread.\n"
-    )
-    small, large = Job(400, 100, 100), Job(2000, 100, 100)
-    theirs: list[np.ndarray] = []
+    print("Local linear regression: tune, then predict 100 curves. One thread.\n")
+    small, large, theirs = Job(400, 100, 100), Job(2000, 100, 100), []
+    cases = [
+        (small, "defaults", cc.LocalLinearRegressor()),
+        (large, "defaults", cc.LocalLinearRegressor()),
+        (large, "the peer's 10 B-splines", cc.LocalLinearRegressor(Derivative(0, n_basis=10))),
+    ]
     with threadpool_limits(1):
         peer = seconds(lambda: theirs.append(large.scikit_fda(local_linear=True)), 1)
-        works = [job.ours(cc.LocalLinearRegressor()) for job in (small, large)]
-        own = [seconds(work) for work in works]
-    print_table(
-        ["curves × points", "seconds", "test RMSE", "scikit-fda seconds", "its test RMSE", "times faster"],
-        [
-            [small.name, own[0], small.rmse(works[0]()), "", "", ""],
-            [large.name, own[1], large.rmse(works[1]()), peer, large.rmse(theirs[0]), peer / own[1]],
-        ],
-    )
+        rows: list[list] = [[large.name, "scikit-fda, 20 bandwidths", peer, large.rmse(theirs[0]), ""]]
+        for job, name, model in cases:
+            own = seconds(job.ours(model))
+            rows.append(
+                [
+                    job.name,
+                    f"ours, {name}",
+                    own,
+                    job.rmse(model.predict(job.new)),
+                    peer / own if job is large else "",
+                ]
+            )
+    print_table(["curves × points", "model", "seconds", "test RMSE", "times faster"], rows)
 
 
 def tune(model: cc.KernelRegressor, n: int, points: int) -> float:

@@ -58,11 +58,12 @@ def _sum_few(
         distances = squared[row, :count]
         for size in range(kernels.shape[1]):
             kernel_weights(kernels[row, size], distances, squared_radii[row, size], weights)
-            for column in range(columns.shape[1]):
-                total = 0.0
+            for column in range(0, columns.shape[1], 2):  # two at a time, to read the weights half as often
+                partner, first, second = min(column + 1, columns.shape[1] - 1), 0.0, 0.0
                 for place in range(count):
-                    total += weights[place] * values[column, place]
-                sums[row, size, column] = total
+                    first += weights[place] * values[np.uint64(column), place]
+                    second += weights[place] * values[np.uint64(partner), place]
+                sums[row, size, column], sums[row, size, partner] = first, second
 
 
 @compiled

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import svd
 
-_BLOCK_CELLS = 1 << 20
+_BLOCK_CELLS = 1 << 18
 _FLOOR = 1e-12  # of singular values, relative to the largest that they could have had
 
 
@@ -23,7 +23,7 @@ def held_out_errors(
     target = target - free @ (target @ free)
     along = target @ vectors
     errors = np.empty((len(target), penalties.shape[1]))
-    for members in _groups_by_size(groups, len(eigenvalues)):
+    for members in _groups_by_size(groups, len(eigenvalues), penalties.shape[1]):
         own, own_free, size = vectors[members], free[members], members.shape[1]
         # What lies outside the span is kept apart from what the penalty leaves inside it, or it would swamp it.
         outside, unreached = (
@@ -32,16 +32,24 @@ def held_out_errors(
         )
         if free.shape[1] + len(eigenvalues) == len(target):
             outside, unreached = 0 * outside, 0 * unreached
-        for column, penalty in enumerate(penalties[groups[members[:, 0]]].T):
-            left = own * (penalty[:, None] / (eigenvalues + penalty[:, None]))[:, None]
-            system, residuals = unreached + left @ own.mT, outside + left @ along
-            # A group that alone spans a direction makes its block singular, and gets a huge error.
-            system += (1e-15 * np.abs(system).max(axis=(1, 2), keepdims=True) + 1e-20) * np.eye(size)
-            errors[members, column] = np.linalg.solve(system, residuals[..., None])[..., 0]
+        penalty = penalties[groups[members[:, 0]], :, None]
+        left = (
+            own[:, None] * (penalty / (eigenvalues + penalty))[:, :, None]
+        )  # groups, candidates, rows, span
+        stacked, shape = (
+            left.reshape(len(own), penalties.shape[1] * size, len(eigenvalues)),
+            (*left.shape[:3], -1),
+        )
+        system = unreached[:, None] + (stacked @ own.mT).reshape(shape)
+        residuals = outside[:, None, :, None] + (stacked @ along).reshape(shape)
+        # A group that alone spans a direction makes its block singular, and gets a huge error.
+        system += (1e-15 * np.abs(system).max(axis=(2, 3), keepdims=True) + 1e-20) * np.eye(size)
+        solved = residuals / system if size == 1 else np.linalg.solve(system, residuals)
+        errors[members] = solved[..., 0].mT
     return errors
 
 
-def _groups_by_size(groups: np.ndarray, width: int) -> list[np.ndarray]:
+def _groups_by_size(groups: np.ndarray, width: int, n_candidates: int) -> list[np.ndarray]:
     """Arrays of (groups, their rows), each for groups of one size and small enough to work on at once."""
     order = np.argsort(groups, kind="stable")
     sizes = np.bincount(groups)[groups[order]]
@@ -49,7 +57,7 @@ def _groups_by_size(groups: np.ndarray, width: int) -> list[np.ndarray]:
     for size in np.unique(sizes):
         members = order[sizes == size].reshape(-1, size)
         blocks += np.array_split(
-            members, min(len(members), 1 + members.size * max(width, size) // _BLOCK_CELLS)
+            members, min(len(members), 1 + members.size * max(width, size) * n_candidates // _BLOCK_CELLS)
         )
     return blocks
 

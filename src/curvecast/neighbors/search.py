@@ -12,7 +12,7 @@ from .kernels import TIE
 
 _Result = TypeVar("_Result")
 
-_TILE_CELLS = 1 << 20
+_TILE_CELLS = 1 << 19
 _FEWEST_TILE_ROWS = 64  # a thinner matrix product runs well below the processor's peak
 _MOST_TILE_CELLS = 1 << 23
 
@@ -121,14 +121,25 @@ def _cuts(block: Block, reach: Reach) -> np.ndarray:
     largest = float(np.finfo(estimates.dtype).max)  # finite, so that barred points stay out
     if reach.count > points or reach.squared_radius == np.inf:
         return np.full(rows, largest, estimates.dtype)
-    # The k-th smallest of many disjoint minima bounds the k-th smallest of all, at a fraction of the cost.
-    folds = points // max(6 * reach.count, 128)
-    if folds > 1:
-        estimates = estimates[:, : points - points % folds].reshape(rows, folds, -1).min(axis=1)
-    kth = np.partition(estimates, reach.count - 1, axis=1)[:, reach.count - 1].astype(np.float64)
-    farthest = np.maximum(np.maximum(kth, 0) + block.error, reach.squared_radius / block.unit)
+    farthest = np.full(rows, reach.squared_radius / block.unit)
+    # Most queries have their nearest points well inside the radius, and counting is cheaper than selecting.
+    short: slice | np.ndarray = slice(None)
+    if reach.squared_radius:
+        short = _count_within(estimates, (farthest - block.error).astype(estimates.dtype)) < reach.count
+    farthest[short] = np.maximum(
+        farthest[short], _kth_bound(estimates[short], reach.count) + block.error[short]
+    )
     cuts = (farthest + block.error) * (1 + 4 * TIE + 3 * block.relative_error)
     return np.minimum(cuts, largest).astype(estimates.dtype)
+
+
+def _kth_bound(estimates: np.ndarray, count: int) -> np.ndarray:
+    """The k-th smallest of many disjoint minima bounds the k-th smallest of all, at a fraction of the cost."""
+    rows, points = estimates.shape
+    folds = points // max(6 * count, 128)
+    if folds > 1:
+        estimates = estimates[:, : points - points % folds].reshape(rows, folds, points // folds).min(axis=1)
+    return np.maximum(np.partition(estimates, count - 1, axis=1)[:, count - 1], 0).astype(np.float64)
 
 
 @compiled
@@ -161,15 +172,16 @@ def _gather(
 ) -> None:
     for row in range(len(cuts)):
         count, cut = np.uint64(0), cuts[row]  # unsigned indices spare the test for negative ones
-        for column in range(estimates.shape[1]):
-            index[row, count] = column
-            count += np.uint64(estimates[row, column] <= cut)
-        found = np.int64(count)
+        values, places = estimates[row], index[row]
+        for column in range(len(values)):
+            places[count] = column
+            count += np.uint64(values[column] <= cut)
+        found, limit = np.int64(count), doubtful[row]
         for place in range(found):
-            point = np.uint64(index[row, place])
-            estimate = np.float64(estimates[row, point])
+            point = np.uint64(places[place])
+            estimate = np.float64(values[point])
             squared[row, place] = (
-                direct_squared(queries, row, points, point) if estimate < doubtful[row] else estimate
+                direct_squared(queries, row, points, point) if estimate < limit else estimate
             )
         index[row, found:] = 0
         squared[row, found:] = np.inf

@@ -16,7 +16,6 @@ from .shapes import Shapes, learn_shapes
 from .trust import Calibration
 from .validation import error_summary
 
-_MOST_KEPT_CELLS = 1_000_000
 # Times the median and the 90% quantile of error over expected error. For normal errors both are 3.4 standard
 # deviations; the second keeps the list short where large errors are usual.
 _ODD_RESPONSE = np.array([5.0, 2.05])
@@ -34,12 +33,8 @@ class CurveRegressor(RegressorCore):
 
     def _after_fit(self, X: np.ndarray, rows: Rows) -> None:
         self._warn_of_ruling_row(rows)
-        self.curves_ = None
-        if self.schema_.is_one_curve:
-            # Most fits are never asked for diagnostics, so the shapes wait, unless the copy would be large.
-            self.curves_ = X.copy() if X.size <= _MOST_KEPT_CELLS else None
-            if self.curves_ is None:
-                self._shapes = self._learn_shapes(X)
+        # Most fits are never asked for diagnostics, so learning the shapes waits.
+        self.curves_ = X.copy() if self.schema_.is_one_curve else None
 
     def _warn_of_ruling_row(self, rows: Rows) -> None:
         training = self.training_
@@ -106,12 +101,9 @@ class CurveRegressor(RegressorCore):
         curves = self.curves_
         if curves is None:
             return None
-        shapes, self.curves_ = self._learn_shapes(curves), None
+        self.training_.require_holdout()
+        shapes, self.curves_ = learn_shapes(curves, self.training_.holdout), None
         return shapes
-
-    def _learn_shapes(self, X: np.ndarray) -> tuple[Shapes, np.ndarray] | None:
-        holdout = self.training_.holdout
-        return learn_shapes(X, holdout) if holdout.is_possible else None
 
     def nearest(self, X: Any, n_nearest: int = 5, grid: Any = None) -> pd.DataFrame:
         """Each row's nearest training samples: `row`, `response`, `rank`, `id`, `distance` and `measured`."""

@@ -111,8 +111,11 @@ class LocalLinearRegressor(Smoother):
     def _ladder(self) -> Ladder:
         n_rows = len(self.training_)
         # A window's cost grows with the cube of its size on the Gram route, and linearly with coordinates.
-        usual, most = (300, 2000) if self._fit_metric.has_coordinates else (100, 200)
-        return Ladder(min(10, max(4, n_rows // 8)), usual, most, 6, min(0.3, usual / n_rows), most / n_rows)
+        usual, most = (160, 2000) if self._fit_metric.has_coordinates else (100, 200)
+        rungs = 6 if n_rows <= 300 else 5 if n_rows <= 400 else 4
+        return Ladder(
+            min(10, max(4, n_rows // 8)), usual, most, rungs, min(0.3, usual / n_rows), most / n_rows
+        )
 
     def _fit(self, X: np.ndarray) -> None:
         super()._fit(X)

@@ -12,7 +12,7 @@ from .._state import saveable
 from ..selection import Holdout
 from ..semimetrics.projections import principal_axes
 
-_MOST_ROWS = 1000
+_MOST_ROWS = 600
 
 
 @saveable

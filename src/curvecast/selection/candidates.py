@@ -16,15 +16,16 @@ _SAMPLED_DISTANCES = 500_000
 
 
 def neighbor_batches(holdout: Holdout, fewest: int, usual: int, most: int, count: int) -> list[np.ndarray]:
-    """A geometric ladder of `count` k from `fewest` to `usual`, then rungs half as large again up to `most`.
+    """A geometric ladder of `count` k from `fewest` to `usual`, then a few more at a time up to `most`.
 
     Rungs that would take all the rows left by a hold-out become k = n, which weighs all rows alike.
     """
     n_rows = len(holdout.groups)
     top = n_rows if n_rows <= min(_SMALL_SAMPLE, most) else min(usual, n_rows)
     batches = [np.geomspace(min(fewest, top), top, count).round()]
+    steps = max(1.5, (top / fewest) ** (1 / (count - 1))) ** np.arange(1, max(2, count // 5))
     while batches[-1][-1] < min(most, n_rows):
-        batches.append(np.minimum(batches[-1][-1] * np.array([1.5, 2.25, 3.4]), min(most, n_rows)).round())
+        batches.append(np.minimum(batches[-1][-1] * steps, min(most, n_rows)).round())
     ladder, left, reached = [], holdout.fewest_left, 0
     for batch in batches:
         rungs = np.unique(np.where(batch >= left, n_rows, batch)).astype(np.int64)

@@ -36,13 +36,11 @@ def nested_predictions(
     The best score flatters, because it was picked for being low. These errors pay for the choice.
     """
     numbers = holdout.fold_numbers(10)
-    folds = [numbers == fold for fold in range(numbers.max() + 1)]
-    scores = np.array([weighted_scores(predictions[held], responses[held], weights[held]) for held in folds])
-    nested = np.empty_like(responses)
-    for fold, held in enumerate(folds):
-        chosen = best_candidates(np.delete(scores, fold, axis=0).sum(axis=0))
-        nested[held] = predictions[:, chosen, np.arange(len(chosen))][held]
-    return nested
+    losses = np.square(predictions - responses[:, None]) * weights[:, None]
+    # Sums, not a matrix product: that would wake BLAS's threads, which then spin on the cores that we need.
+    by_fold = np.array([losses[numbers == fold].sum(axis=0) for fold in range(numbers.max() + 1)])
+    chosen = best_candidates(np.einsum("of,fct->cot", 1 - np.eye(len(by_fold)), by_fold))
+    return np.take_along_axis(predictions, chosen[numbers, None], axis=1)[:, 0]
 
 
 def clearly_better(

@@ -5,10 +5,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from .._runtime import map_in_threads
 from ..errors import CurvecastError
 from .grids import Columns
 from .scatter import ScatterCorrection
 from .spaces import EuclideanSpace, Space
+
+_BLOCK_ROWS = 2000
 
 
 class Semimetric(BaseEstimator):
@@ -51,7 +54,10 @@ class Semimetric(BaseEstimator):
 
     def own_points(self, X: np.ndarray) -> np.ndarray:
         """`transform`, in memory that a later change of X cannot reach. Blocks keep the temporaries small."""
-        return np.concatenate([self.transform(X[first : first + 2000]) for first in range(0, len(X), 2000)])
+        if len(X) <= _BLOCK_ROWS:
+            return np.array(self.transform(X))
+        blocks = [X[first : first + _BLOCK_ROWS] for first in range(0, len(X), _BLOCK_ROWS)]
+        return np.concatenate(map_in_threads(self.transform, blocks, "Placing curves"))
 
     def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         """Squared distances between two sets of points."""

@@ -65,7 +65,9 @@ def pool_for(grid: np.ndarray, n_rows: int) -> tuple[dict[str, PCA], list[Entry]
         Recipe("linear", *white),
         Recipe("linear", min(8, white[0]), 1.0),
         Recipe("local linear", *plain),
-        Recipe("local linear", *white),
+        *(
+            [Recipe("local linear", *white)] if n_rows <= 300 else []
+        ),  # on more rows it costs much and adds nothing
         Recipe(matern.fit, *plain, 12.0),
         matern,
         Recipe(matern.fit, *white, 12.0),

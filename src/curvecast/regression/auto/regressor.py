@@ -58,15 +58,25 @@ class AutoCurveRegressor(CurveRegressor):
         rows = holdout.sample_groups(len(X) if len(X) <= _MOST_FOR_WHOLE_POOL else _SAMPLED_FOR_POOL)
         sample, scores = training.take(rows), self._scores(views, X, rows)
 
+        # Linear fits are mostly Python, so they share one thread while the others run compiled code beside them.
+        batches = [[entry for entry in pool if entry[1].family in ("PLS", "linear")]]
+        batches += [
+            [entry]
+            for family in ("local linear", "kernel ridge")
+            for entry in pool
+            if entry[1].family == family
+        ]
+        pool = [entry for batch in batches for entry in batch]
+
         def fit_pool(kept: np.ndarray) -> list[Member]:
             part = sample.take(kept)
-            return map_in_threads(
-                lambda entry: Member.fitted(
-                    entry[0], views[entry[0]], scores[entry[0]][kept], entry[1], part
-                ),
-                pool,
-                "Trying models",
-            )
+
+            def fit(batch: list[Entry]) -> list[Member]:
+                return [
+                    Member.fitted(name, views[name], scores[name][kept], how, part) for name, how in batch
+                ]
+
+            return [member for batch in map_in_threads(fit, batches, "Trying models") for member in batch]
 
         members = fit_pool(np.arange(len(rows)))
         if len(rows) < len(X):
