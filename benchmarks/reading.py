@@ -1,17 +1,16 @@
 """Time the readers against pandas.read_csv on the same large files, in the same run.
 
-python benchmarks/reading.py [--megabytes 200] [--repeats 3]
+python benchmarks/reading.py [--megabytes 200] [--repeats 5]
 """
 
 import argparse
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measure import print_table, seconds
 
 from curvecast.io.curves import read_curves
 from curvecast.io.series import read_series
@@ -37,16 +36,10 @@ def write_panel(path: Path, size: int) -> None:
         file.writelines(text.replace("@", f"M{meter:04}") for meter in range(meters))
 
 
-def seconds(read: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    read()
-    return time.perf_counter() - start
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=200)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     continental = partial(write_spectra, separator=";", decimal=",")
     cases = [
@@ -54,16 +47,17 @@ def main() -> None:
         ("spectra, semicolons and decimal commas", continental, read_curves, {"sep": ";", "decimal": ","}),
         ("hourly panel, dates parsed", write_panel, read_series, {"parse_dates": ["ds"]}),
     ]
-    print("| file | MB | curvecast (s) | pandas.read_csv (s) | ratio |\n| --- | ---: | ---: | ---: | ---: |")
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.csv"
         for name, write, read, told in cases:
             write(path, arguments.megabytes * 1_000_000)
             readers = partial(read, path), partial(pd.read_csv, path, **told)
             # In turns, so that a busy spell slows both.
-            ours, theirs = np.min([list(map(seconds, readers)) for _ in range(arguments.repeats)], axis=0)
-            size = path.stat().st_size / 1e6
-            print(f"| {name} | {size:.0f} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.2f} |", flush=True)
+            times = [[seconds(reader, 1) for reader in readers] for _ in range(arguments.repeats)]
+            ours, theirs = np.min(times, axis=0)
+            rows.append([name, round(path.stat().st_size / 1e6), ours, theirs, ours / theirs])
+    print_table(["file", "MB", "curvecast (s)", "pandas.read_csv (s)", "ratio"], rows)
 
 
 if __name__ == "__main__":
