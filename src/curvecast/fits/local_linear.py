@@ -22,7 +22,7 @@ MOST_FOR_GRAM = 5000
 # the window hardly spans. The penalty is then raised until it adds no more than one response's variance.
 _WILDEST_GAIN = 25.0
 _SMALLEST_PENALTY = 1e-290  # below it, the system has lost digits to underflow
-_SHARED_GRAM_POINTS = 1500
+_SMALL_GRAM_POINTS, _SHARED_GRAM_POINTS = 150, 1500
 
 
 def local_linear(
@@ -59,10 +59,12 @@ def local_linear(
         )  # fmt: skip
 
     def fit_by_gram(first: int, stop: int) -> None:
-        # Queries share one block of distances among their neighbours, as long as it stays small.
+        # Queries share one block of distances among their neighbours, as long as it stays small and
+        # costs less than a block each would.
         rows = slice(first, stop)
         used, index = np.unique(found.index[rows], return_inverse=True)
-        if len(used) > _SHARED_GRAM_POINTS and stop - first > 1:
+        worthwhile = max(_SMALL_GRAM_POINTS, min(_SHARED_GRAM_POINTS, int(np.linalg.norm(found.found[rows]))))
+        if len(used) > worthwhile and stop - first > 1:
             fit_by_gram(first, (first + stop) // 2)
             fit_by_gram((first + stop) // 2, stop)
             return

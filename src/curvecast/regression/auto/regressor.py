@@ -19,7 +19,7 @@ from .pool import Entry, Member, pool_for
 
 _MOST_FOR_WHOLE_POOL, _SAMPLED_FOR_POOL = 700, 500
 _FEW_GROUPS = range(4, 40)  # from the fewest that leave three to validate on
-_MOST_SIDE_BY_SIDE = 10_000
+_MOST_SIDE_BY_SIDE = 5000
 _MOST_FOR_VIEWS = 3000
 _FINALISTS = {"PLS": 4, "linear": 3, "local linear": 4, "kernel ridge": 6}
 
