@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from saved_models.write import answers
 
 import curvecast as cc
 from curvecast._state import SAVEABLE
 from curvecast.io.models import FORMAT_VERSION
-from saved_models.write import answers
 
 FOLDER = Path(__file__).parent / "saved_models"
 

@@ -11,7 +11,7 @@ MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>", "-", "
 MISSING |= {"none", "missing"}
 TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 NUMBER = r"[-+−]?(?:\d+(?:[.,'’\xa0\u202f]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?"  # under either decimal mark
-_PIECE = 1 << 16
+_PIECE = 1 << 18
 OTHER_MARK = {".": ",", ",": "."}
 
 
