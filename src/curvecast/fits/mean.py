@@ -18,24 +18,13 @@ def mean_columns(weights: np.ndarray, responses: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.hstack([weights * responses, weights]))
 
 
-def local_means(windows: Windows, weights: np.ndarray, responses: np.ndarray) -> np.ndarray:
-    """Σ K w y / Σ K w, as (queries, sizes, responses)."""
-    return means_of_columns(windows, mean_columns(weights, responses), responses.shape[1])
-
-
-def means_of_columns(windows: Windows, columns: np.ndarray, n_responses: int) -> np.ndarray:
-    """`local_means` with its `mean_columns` made beforehand, for callers with many tiles."""
-    sums = local_sums(windows, columns)
-    return sums[..., :n_responses] / sums[..., n_responses:]
-
-
-def local_sums(windows: Windows, columns: np.ndarray) -> np.ndarray:
-    """Σ K(d / h) × column over each window, as (queries, sizes, columns)."""
+def local_means(windows: Windows, columns: np.ndarray, n_responses: int) -> np.ndarray:
+    """Σ K w y / Σ K w, as (queries, sizes, responses), from `mean_columns` made once for all tiles."""
     found = windows.neighborhoods
     sums = np.empty((*windows.kernels.shape, columns.shape[1]))
     loop = _sum_few if columns.shape[1] <= _FEW_COLUMNS else _sum_many
     loop(found.found, found.index, found.squared, windows.squared_radii, windows.kernels, columns, sums)
-    return sums
+    return sums[..., :n_responses] / sums[..., n_responses:]
 
 
 @compiled

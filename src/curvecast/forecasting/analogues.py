@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvecast.fits import FEWEST_FOR_LINEAR, Shrinkage, local_linear
-from curvecast.fits.mean import mean_columns, means_of_columns
+from curvecast.fits import FEWEST_FOR_LINEAR, Shrinkage, local_linear, local_means, mean_columns
 from curvecast.neighbors import EuclideanSpace, Exclusion, Neighborhoods, Sizes, search
 
 from .cycles import Cycles, shortest_window
@@ -154,7 +153,7 @@ def _fit(
 
     def fit_tile(found: Neighborhoods) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         narrow = sizes.windows(found, choice[found.rows, :-1])
-        fits = [means_of_columns(narrow, columns, responses.shape[1])]
+        fits = [local_means(narrow, columns, responses.shape[1])]
         if view.ridges:
             wide = sizes.windows(found, choice[found.rows, -1:])
             fits.append(local_linear(wide, space, queries[found.rows], equal, responses, shrinkage)[:, 0])
@@ -163,7 +162,6 @@ def _fit(
         return np.concatenate(fits, axis=1), found.index[heaviest], weights[heaviest]
 
     future = Exclusion.between(known_at, asked_at + 1, np.full(len(asked_at), known_at.max()))
-    future = Exclusion(future.order, future.start, np.maximum(future.start, future.stop))
     fits, index, weights = map(
         np.concatenate, zip(*search(space, queries, sizes.reach, fit_tile, future), strict=True)
     )

@@ -3,9 +3,10 @@
 A typical use scores several k from one search::
 
     sizes = Sizes(n_neighbors=[5, 10, 20])
+    columns = mean_columns(weights, responses)
 
     def fit_tile(found):
-        return local_means(sizes.windows(found), weights, responses)
+        return local_means(sizes.windows(found), columns, responses.shape[1])
 
     predictions = np.concatenate(search(EuclideanSpace(points), queries, sizes.reach, fit_tile))
 """

@@ -40,7 +40,8 @@ class Exclusion:
         """
         order = np.argsort(labels, kind="stable")
         ordered = labels[order]
-        return cls(order, np.searchsorted(ordered, lowest), np.searchsorted(ordered, highest, side="right"))
+        start, stop = np.searchsorted(ordered, lowest), np.searchsorted(ordered, highest, side="right")
+        return cls(order, start, np.maximum(start, stop))  # an empty interval bars nothing
 
     def __getitem__(self, queries: slice | np.ndarray) -> "Exclusion":
         return Exclusion(self.order, self.start[queries].copy(), self.stop[queries].copy())

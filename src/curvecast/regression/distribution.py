@@ -1,6 +1,7 @@
 """Regression through the conditional distribution: median, quantiles, mode, CDF and density."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -119,14 +120,19 @@ class DistributionRegressor(NeighborhoodRegressor):
 
     def _select(self, X: np.ndarray | None) -> Validation:
         scenes, smoothings = self._held_out_scenes(X), self._smoothings()
-        each = np.arange(smoothings.shape[1])
+        each, mean = (
+            np.arange(smoothings.shape[1]),
+            partial(np.average, axis=0, weights=self.training_.weights),
+        )
+        row_pinballs: list[np.ndarray] = []
 
         def score(sizes: Sizes) -> tuple[np.ndarray, np.ndarray]:
-            surprises = self._mean_loss(scenes, sizes, np.tile(smoothings, (len(sizes), 1, 1)), _surprise)
+            surprises = mean(self._losses(scenes, sizes, np.tile(smoothings, (len(sizes), 1, 1)), _surprise))
             slack = _MODE_SLACK if self.statistic == "mode" else 0.0
             levelled = np.maximum(surprises, surprises.min(axis=1, keepdims=True) + slack)
             chosen = smoothings[best_candidates(levelled.swapaxes(0, 1)), each]
-            pinball = self._mean_loss(scenes, sizes, chosen[:, None], _pinball)[:, 0]
+            row_pinballs.append(self._losses(scenes, sizes, chosen[:, None], _pinball)[:, :, 0])
+            pinball = mean(row_pinballs[-1])
             details = np.stack([chosen, pinball, surprises.min(axis=1)])
             return (pinball if self.statistic == "median" else np.exp(details[2]))[:, None], details
 
@@ -135,7 +141,7 @@ class DistributionRegressor(NeighborhoodRegressor):
         best = best_candidates(scores)
         is_automatic = self.statistic == "median" and self.bandwidth is None and self._given_sizes() is None
         if is_automatic and sizes[-1] == len(self.training_):
-            best = np.where(self._beats_whole_sample(scenes, sizes, chosen, best), best, len(sizes) - 1)
+            best = np.where(self._beats_whole_sample(np.hstack(row_pinballs), best), best, len(sizes) - 1)
         self._choose(sizes[best], chosen[best, each])
         held_out = self._held_out_sweep(
             scenes, self._distinct_sizes()[0], lambda _, windows, rows: self._apply(windows, self._statistic)
@@ -143,23 +149,13 @@ class DistributionRegressor(NeighborhoodRegressor):
         table = {self._size_name: sizes, "response_bandwidth": chosen, "score": scores}
         return Validation(table | {"pinball": pinball, "negative_log_likelihood": surprise}, held_out)
 
-    def _beats_whole_sample(
-        self, scenes: list, sizes: np.ndarray, smoothings: np.ndarray, best: np.ndarray
-    ) -> list[bool]:
+    def _beats_whole_sample(self, losses: np.ndarray, best: np.ndarray) -> list[bool]:
         """Quantile losses are rough in k, so in a small sample some k wins by luck even on pure noise."""
-        losses, training = (
-            self._losses(scenes, self._sizes(sizes), smoothings[:, None], _pinball)[:, :, 0],
-            self.training_,
-        )
+        training = self.training_
         return [
             clearly_better(losses[:, size, column], losses[:, -1, column], training.weights, training.holdout)
             for column, size in enumerate(best)
         ]
-
-    def _mean_loss(self, scenes: list, sizes: Sizes, smoothings: np.ndarray, loss: Callable) -> np.ndarray:
-        return np.average(
-            self._losses(scenes, sizes, smoothings, loss), axis=0, weights=self.training_.weights
-        )
 
     def _losses(self, scenes: list, sizes: Sizes, smoothings: np.ndarray, loss: Callable) -> np.ndarray:
         """Each row's leave-one-out loss, for `smoothings` given as (sizes, candidates, responses)."""

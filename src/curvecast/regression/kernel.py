@@ -6,8 +6,7 @@ import numpy as np
 
 from .._state import saveable
 from ..errors import CurvecastError
-from ..fits import Shrinkage
-from ..fits.mean import mean_columns, means_of_columns
+from ..fits import Shrinkage, local_means, mean_columns
 from ..neighbors import Exclusion, Neighborhoods, Reach, Windows, search
 from ..neighbors.kernels import TIE
 from ..selection import best_candidates
@@ -102,7 +101,7 @@ class KernelRegressor(Smoother):
 
     def _local_fit(self, weights: np.ndarray, responses: np.ndarray, shrinkage: Shrinkage) -> LocalFit:
         columns = mean_columns(weights, responses)
-        return lambda _, windows: means_of_columns(windows, columns, responses.shape[1])[:, :, None]
+        return lambda _, windows: local_means(windows, columns, responses.shape[1])[:, :, None]
 
     @property
     def _has_local_k(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._state import saveable
 from ..errors import CurvecastError
-from ..fits import local_means
+from ..fits import local_means, mean_columns
 from ..neighbors import Exclusion, Neighborhoods, Sizes, Space, search
 from .training import Training
 
@@ -76,9 +76,10 @@ def _surroundings(
 ) -> tuple[np.ndarray, np.ndarray]:
     sizes = Sizes(n_neighbors=[min(max(15, int(len(space) ** 0.5)), 100, len(space))])
     count = min(_NEAREST, training.holdout.fewest_left)
+    columns = mean_columns(training.weights, errors)
 
     def look(found: Neighborhoods) -> np.ndarray:
-        nearby = local_means(sizes.windows(found), training.weights, errors)[:, 0]
+        nearby = local_means(sizes.windows(found), columns, errors.shape[1])[:, 0]
         return np.column_stack([nearby, np.sqrt(found.nearest_squared(count)).mean(axis=1)])
 
     seen = np.concatenate(search(space, queries, sizes.reach, look, exclusion))

@@ -52,9 +52,9 @@ def clearly_better(
     extreme rows has a large standard error however real it is.
     """
     # One mistyped response, which both miss by far, must not drown what all other rows show.
-    cap = np.quantile(rival_losses, 0.98, method="lower") * 4 or np.inf
-    damping = cap / np.maximum(np.minimum(losses, rival_losses), cap) if np.isfinite(cap) else 1.0
-    losses, rival_losses = losses * damping, rival_losses * damping
+    if cap := 4 * np.quantile(rival_losses, 0.98, method="lower"):
+        damping = cap / np.maximum(np.minimum(losses, rival_losses), cap)
+        losses, rival_losses = losses * damping, rival_losses * damping
     gains = np.bincount(holdout.groups, weights * (rival_losses - losses))
     error = np.hypot.reduce(gains - gains.mean()) * (len(gains) / (len(gains) - 1)) ** 0.5
     return bool(gains.sum() > min(1.645 * error, 0.25 * abs(weights @ rival_losses)))

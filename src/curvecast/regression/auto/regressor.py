@@ -86,11 +86,11 @@ class AutoCurveRegressor(CurveRegressor):
         else:
             held_out, self.pls_held_out_ = by_other_folds(members, training)
         self.mean_, weights = Blend.of(held_out_of(members), y, training.weights)
+        rival = by_mean(training)
         if not (
-            np.ptp(y)
-            and clearly_better((held_out - y) ** 2, (by_mean(training) - y) ** 2, training.weights, holdout)
+            np.ptp(y) and clearly_better((held_out - y) ** 2, (rival - y) ** 2, training.weights, holdout)
         ):
-            held_out, weights = by_mean(training), 0 * weights
+            held_out, weights = rival, 0 * weights
         self._keep(members, weights, held_out)
         self.views_ = {member.view: views[member.view] for member in self.members_}
         whole_curve = [
