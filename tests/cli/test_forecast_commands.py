@@ -104,7 +104,7 @@ def test_backtest_gives_the_library_s_scores(run):
 
 
 def test_the_scheduler_reaches_the_forecaster(run, monkeypatch):
-    from curvecast.forecasting import parallel
+    from curvecast.forecasting.ensemble import parallel
 
     def refuse(address):
         raise cc.CurvecastError(f"Asked for {address}.")

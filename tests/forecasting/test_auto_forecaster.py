@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from curvecast import AutoForecaster, CurvecastError, CurvecastWarning, backtest
-from curvecast.forecasting import peers
-from curvecast.forecasting.combination import weighted_middle
+from curvecast.forecasting.ensemble.combination import weighted_middle
+from curvecast.forecasting.members import peers
 
 pytestmark = pytest.mark.filterwarnings("ignore::curvecast.CurvecastWarning", "error::RuntimeWarning")
 

@@ -15,7 +15,7 @@ from curvecast import (
     KernelRegressor,
     LocalLinearRegressor,
 )
-from curvecast.forecasting.transforms import Transform
+from curvecast.forecasting.published.transforms import Transform
 
 pytestmark = pytest.mark.filterwarnings("ignore::curvecast.CurvecastWarning", "error::RuntimeWarning")
 FIVE_NEAREST = KernelRegressor("euclidean", n_neighbors=5)

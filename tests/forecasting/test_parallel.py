@@ -5,7 +5,7 @@ from distributed import Client, LocalCluster, WorkerPlugin
 from pandas.testing import assert_frame_equal
 
 from curvecast import AutoForecaster, CurvecastError, KernelForecaster
-from curvecast.forecasting import peers
+from curvecast.forecasting.members import peers
 
 
 def test_worker_processes_give_the_same_numbers(make_panel):

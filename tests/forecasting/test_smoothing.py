@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from curvecast.forecasting.smoothing import seasonal_shapes, smooth
+from curvecast.forecasting.members.smoothing import seasonal_shapes, smooth
 
 
 @pytest.mark.parametrize("period", [4, 7])

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import CurvecastError
-from ..forecasting.tables import KEY_COLUMNS
+from ..forecasting.data.tables import KEY_COLUMNS
 from ..io.names import find_name
 from ..io.series import read_series
 from .models import forecaster_of

@@ -2,7 +2,7 @@
 
 from .auto import AutoForecaster
 from .backtesting import Backtest, backtest
-from .kernel import KernelForecaster
+from .published.kernel import KernelForecaster
 from .results import Forecast
 
 __all__ = ["AutoForecaster", "Backtest", "Forecast", "KernelForecaster", "backtest"]

@@ -9,12 +9,12 @@ from curvecast._state import saveable
 from curvecast.errors import CurvecastError
 
 from .base import Forecaster, Outcome
-from .ensemble import forecast_block
-from .parallel import run_tasks, workers
-from .peers import split_into_blocks
+from .data.seasons import repeat_to
+from .data.series import GriddedSeries
+from .ensemble.parallel import run_tasks, workers
+from .ensemble.pool import forecast_block
+from .members.peers import split_into_blocks
 from .results import SeriesForecast
-from .seasons import repeat_to
-from .series import GriddedSeries
 
 LONGEST_MODELLED_HORIZON = 2000
 _BLOCKS_THAT_KEEP_WORKERS_BUSY = 4

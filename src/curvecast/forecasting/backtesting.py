@@ -13,11 +13,11 @@ from curvecast._progress import report
 from curvecast.errors import CurvecastError
 
 from .base import Forecaster, Levels, check_horizon, check_limit, read_levels, warn_of
-from .calendar import NO_STAMP
-from .gridding import NothingUsable
+from .data.calendar import NO_STAMP
+from .data.gridding import NothingUsable
+from .data.series import GriddedSeries, Panel
 from .results import level_name, long_frame, messages
 from .scores import score
-from .series import GriddedSeries, Panel
 
 MOST_ORIGINS = 10_000
 _FEWEST_BEFORE_AN_ORIGIN = 2

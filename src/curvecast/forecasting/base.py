@@ -14,11 +14,11 @@ from curvecast._checks import check_count
 from curvecast.errors import CurvecastError, warn
 from curvecast.regression.trust import check_level
 
-from .calendar import NO_STAMP
-from .covariates import settle_covariates, with_future
-from .gridding import NothingUsable, read_panel, with_seasons
+from .data.calendar import NO_STAMP
+from .data.covariates import settle_covariates, with_future
+from .data.gridding import NothingUsable, read_panel, with_seasons
+from .data.series import GriddedSeries, Panel
 from .results import Forecast, SeriesForecast, long_frame, messages
-from .series import GriddedSeries, Panel
 
 LONGEST_HORIZON = 100_000
 LONGEST_PERIOD = 100_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from .series import GriddedSeries, Panel
+from .data.series import GriddedSeries, Panel
 
 
 @dataclass

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..errors import CurvecastError
 from ..forecasting import Forecast
-from ..forecasting.series import GriddedSeries
+from ..forecasting.data.series import GriddedSeries
 from .choosing import chosen, series_rows
 from .style import BLUE, GREY, INK, axes, draw_fan, draw_lines, legend, literal, on_time_axis, whole_ticks
 from .wording import stamp_texts

@@ -8,9 +8,9 @@ import numpy as np
 from curvecast.fits import FEWEST_FOR_LINEAR, Shrinkage, local_linear, local_means, mean_columns
 from curvecast.neighbors import EuclideanSpace, Exclusion, Neighborhoods, Sizes, search
 
+from ..data.seasons import Season, repeat_to
 from .cycles import Cycles, shortest_window
 from .peers import Cohort
-from .seasons import Season, repeat_to
 from .views import Examples, View, describe
 
 FEWEST_POOLED = 40

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from .peers import Cohort
-from .series import GriddedSeries
+from ..data.series import GriddedSeries
+from ..members.peers import Cohort
 
 _PROFILE_PRIOR = 8.0  # errors' worth of belief that a series has the usual growth
 _RATIOS_A_STEP = 400  # neighbouring steps are merged until they have this many

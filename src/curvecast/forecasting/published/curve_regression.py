@@ -11,12 +11,12 @@ from curvecast.errors import CurvecastError, CurvecastWarning
 from curvecast.regression import KernelRegressor
 from curvecast.regression.neighborhood import NeighborhoodRegressor
 
-from .cycles import MOST_WINDOWS
-from .intervals import Rehearsal, half_widths
-from .peers import Cohort
-from .results import SeriesForecast
-from .seasons import repeat_to
-from .series import GriddedSeries
+from ..data.seasons import repeat_to
+from ..data.series import GriddedSeries
+from ..ensemble.intervals import Rehearsal, half_widths
+from ..members.cycles import MOST_WINDOWS
+from ..members.peers import Cohort
+from ..results import SeriesForecast
 from .transforms import Transform
 
 FEWEST_PAIRS = 4

@@ -12,11 +12,11 @@ from curvecast._checks import check_choice, is_auto
 from curvecast._state import saveable
 from curvecast.errors import CurvecastError
 
-from .base import Forecaster, Outcome, check_limit
+from ..base import Forecaster, Outcome, check_limit
+from ..data.gridding import NothingUsable
+from ..data.series import GriddedSeries, Panel
+from ..ensemble.parallel import run_tasks, workers
 from .curve_regression import CurveRegression
-from .gridding import NothingUsable
-from .parallel import run_tasks, workers
-from .series import GriddedSeries, Panel
 from .transforms import POWER_TRANSFORMS, Transform
 
 _Result = TypeVar("_Result")

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .series import GriddedSeries
+from ..data.series import GriddedSeries
 from .smoothing import seasonal_shapes, smooth
 
 MOST_WINDOWS = 2000

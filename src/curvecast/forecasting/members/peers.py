@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .series import GriddedSeries
+from ..data.series import GriddedSeries
 
 _BLOCK_SIZE = 1_000_000  # in values; a step ahead takes as much memory as twenty of them
 _MOST_COHORTS = 12

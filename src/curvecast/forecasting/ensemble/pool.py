@@ -6,17 +6,17 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .analogues import Members, direct_reach, fewest_values, own_members, pooled_members
-from .classical import classical_members
+from ..data.series import GriddedSeries
+from ..members.analogues import Members, direct_reach, fewest_values, own_members, pooled_members
+from ..members.classical import classical_members
+from ..members.context import context_points, covariate_effect
+from ..members.cycles import Cycles
+from ..members.peers import Cohort, cohorts_of
+from ..members.views import OWN_VIEWS, POOLED_VIEWS, View
+from ..results import SeriesForecast
 from .combination import Record, weighted_middle
-from .context import context_points, covariate_effect
-from .cycles import Cycles
 from .intervals import Rehearsal, half_widths
 from .parallel import run_tasks
-from .peers import Cohort, cohorts_of
-from .results import SeriesForecast
-from .series import GriddedSeries
-from .views import OWN_VIEWS, POOLED_VIEWS, View
 
 _FEWEST_ORIGINS, _MOST_ORIGINS = 10, 56
 _ORIGINS_A_BLOCK = 1000

@@ -1,0 +1,1 @@
+"""From frames to series on regular grids: calendars, seasons, cleaning and covariates."""

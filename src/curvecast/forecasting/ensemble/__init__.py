@@ -1,0 +1,1 @@
+"""Rehearsing the members, weighing them, and the spread of their errors."""

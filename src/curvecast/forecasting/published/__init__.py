@@ -1,0 +1,1 @@
+"""Forecasting as the papers do: regression of each next value on the curve before it."""
