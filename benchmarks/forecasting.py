@@ -38,12 +38,16 @@ class Task:
     step: int | None = None
 
 
+def ending_together(frame: pd.DataFrame) -> pd.DataFrame:
+    """The competitions give no dates, so the steps are numbered back from a common end."""
+    return frame.assign(ds=-frame.groupby("unique_id").cumcount(ascending=False))
+
+
 @cache
 def load(data: Path, name: str) -> Task:
     if name == "M4 Hourly":
-        return Task(
-            pd.read_csv(data / "m4_hourly.csv.gz").drop(columns="split"), 48, [24, 168], {"period": 24}
-        )
+        frame = pd.read_csv(data / "m4_hourly.csv.gz").drop(columns="split")
+        return Task(ending_together(frame), 48, [24, 168], {"period": 24})
     if name.startswith("vic_elec"):
         frame = pd.read_csv(data / "vic_elec.csv.gz", parse_dates=["time_utc"]).rename(
             columns={"time_utc": "ds"}
@@ -66,7 +70,7 @@ def load(data: Path, name: str) -> Task:
     frame = pd.DataFrame(
         {"unique_id": np.repeat(np.arange(len(values)), list(map(len, values))), "y": np.concatenate(values)}
     )
-    return Task(frame, series[0].h, [PERIODS[frequency]], {"period": PERIODS[frequency]})
+    return Task(ending_together(frame), series[0].h, [PERIODS[frequency]], {"period": PERIODS[frequency]})
 
 
 def timed(work: Callable[[], pd.DataFrame]) -> tuple[pd.DataFrame, float]:

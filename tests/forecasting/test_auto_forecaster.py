@@ -56,7 +56,8 @@ def test_a_young_series_learns_from_its_peers():
         years = 100 + random.normal(0, 1, (31, 6))
         years[1:] += 50 * spikes[:-1, None]
         years[:, -1] += 200 * spikes
-        frames.append(pd.DataFrame({"unique_id": number, "y": years[-4 if number == 0 else 0 : -1].ravel()}))
+        y = years[-4 if number == 0 else 0 : -1].ravel()
+        frames.append(pd.DataFrame({"unique_id": number, "ds": np.arange(-len(y), 0), "y": y}))
     together = AutoForecaster(6).fit(pd.concat(frames)).forecast(5)
     alone = AutoForecaster(6).fit(frames[0]).predict(5)
     assert_allclose(together.frame["forecast"][:5], 150, rtol=0.1)

@@ -41,6 +41,8 @@ class AutoForecaster(Forecaster):
         The zone whose clock the pattern follows. Stamps without a zone are then read as UTC.
     scheduler
         The address of a Dask scheduler, whose workers then do the work.
+    holidays
+        The country or region whose holidays the series follow, such as "US" or "DE-BY".
     """
 
     def __init__(
@@ -51,12 +53,14 @@ class AutoForecaster(Forecaster):
         covariates: str | Sequence[str] | None = None,
         timezone: str | None = None,
         scheduler: str | None = None,
+        holidays: str | None = None,
     ):
         self.period = period
         self.n_jobs = n_jobs
         self.covariates = covariates
         self.timezone = timezone
         self.scheduler = scheduler
+        self.holidays = holidays
 
     def _named_covariates(self) -> list[str] | None:
         if self.covariates is None:
@@ -66,14 +70,14 @@ class AutoForecaster(Forecaster):
         return [self.covariates] if isinstance(self.covariates, str) else list(dict.fromkeys(self.covariates))
 
     def _forecast_series(
-        self, series: list[GriddedSeries], horizon: int, levels: np.ndarray, top: int
+        self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int
     ) -> list[Outcome]:
         blocks = split_into_blocks(series, min(horizon, LONGEST_MODELLED_HORIZON))
         with workers(self.n_jobs, self.scheduler) as n_jobs:
             # Workers take whole blocks if there are enough, and else the parts of one block at a time.
             across, within = (n_jobs, 1) if len(blocks) >= _BLOCKS_THAT_KEEP_WORKERS_BUSY else (1, n_jobs)
             tasks = [
-                partial(_forecast, [series[number] for number in block], horizon, levels, top, within)
+                partial(_forecast, [series[number] for number in block], horizon, probabilities, top, within)
                 for block in blocks
             ]
             done = run_tasks("Forecasting blocks of series", tasks, across)
@@ -84,15 +88,15 @@ class AutoForecaster(Forecaster):
 
 
 def _forecast(
-    block: list[GriddedSeries], horizon: int, levels: np.ndarray, top: int, n_jobs: int | None
+    block: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int, n_jobs: int | None
 ) -> list[SeriesForecast]:
     season = block[0].season
     modelled = min(horizon, max(LONGEST_MODELLED_HORIZON, season.period))
-    results = forecast_block(block, modelled, levels, top, n_jobs)
+    results = forecast_block(block, modelled, probabilities, top, n_jobs)
     if modelled < horizon:
         growth = np.sqrt(np.maximum(np.arange(1, horizon + 1) / modelled, 1))
         for result in results:
             result.point = repeat_to(result.point, season, horizon)
-            result.half_widths = repeat_to(result.half_widths, season, horizon) * growth
+            result.offsets = repeat_to(result.offsets, season, horizon) * growth
             result.notes.append(f"beyond {modelled:,} steps the forecast repeats itself, in wider intervals")
     return results

@@ -17,7 +17,7 @@ from curvecast.regression.trust import check_level
 from .data.calendar import NO_STAMP
 from .data.covariates import settle_covariates, with_future
 from .data.gridding import NothingUsable, read_panel, with_seasons
-from .data.series import GriddedSeries, Panel
+from .data.series import GriddedSeries, Panel, with_holidays
 from .results import Forecast, SeriesForecast, long_frame, messages
 
 LONGEST_HORIZON = 100_000
@@ -124,11 +124,14 @@ class Forecaster(BaseEstimator):
         """None stands for every numeric column whose future is known."""
         return []
 
+    def _region(self) -> str | None:
+        return getattr(self, "holidays", None)
+
     def _fit_panel(self, panel: Panel) -> None:
         self.panel_ = with_seasons(panel, None if self.period is None else int(self.period))
 
     def _forecast_series(
-        self, series: list[GriddedSeries], horizon: int, levels: np.ndarray, top: int
+        self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int
     ) -> list[Outcome]:
         raise NotImplementedError
 
@@ -154,7 +157,11 @@ class Forecaster(BaseEstimator):
                 ready.append(settled)
                 notes.setdefault(one.name, []).extend(remarks)
         found = []
-        for one, outcome in zip(ready, self._forecast_series(ready, reach, levels, top), strict=True):
+        probabilities = np.sort(np.concatenate([1 - levels, 1 + levels]) / 2)
+        outcomes = self._forecast_series(
+            with_holidays(ready, self._region(), reach), reach, probabilities, top
+        )
+        for one, outcome in zip(ready, outcomes, strict=True):
             if isinstance(outcome, str):
                 skipped[one.name] = outcome
             else:

@@ -11,19 +11,25 @@ from .data.series import GriddedSeries, Panel
 
 @dataclass
 class SeriesForecast:
-    point: np.ndarray  # a value for each position after the last
-    half_widths: np.ndarray  # (levels, positions)
+    """The last axis runs over the positions after the last value; the first, over the probabilities asked for."""
+
+    point: np.ndarray  # the median
+    offsets: np.ndarray  # each quantile less the point
     notes: list[str] = field(default_factory=list)
     analogues: list[tuple[Hashable, int, float]] = field(default_factory=list)  # series, step, weight
+    mean: np.ndarray | None = None  # None if it is the point
+    total_offsets: np.ndarray | None = None  # each quantile of the sum so far, less the sum of the means
+    shares: dict[str, float] = field(default_factory=dict)  # of "analogues", "classical" and "learned"
 
     def columns(self, series: GriddedSeries, levels: np.ndarray, ahead: np.ndarray) -> dict[str, np.ndarray]:
         """At so many positions ahead. An hour that the clock repeats is expected to repeat its values."""
         path = np.concatenate([series.filled, np.maximum(self.point, series.lowest)])
         point = path[np.maximum(len(series) - 1 + ahead, 0)]
         columns = {"forecast": point}
-        for level, width in zip(levels, self.half_widths[:, np.maximum(ahead - 1, 0)], strict=True):
-            columns[f"lo-{level_name(level)}"] = np.maximum(point - width, series.lowest)
-            columns[f"hi-{level_name(level)}"] = point + width
+        quantiles = np.maximum(point + self.offsets[:, np.maximum(ahead - 1, 0)], series.lowest)
+        for place, level in enumerate(levels):
+            columns[f"lo-{level_name(level)}"] = quantiles[len(levels) - 1 - place]
+            columns[f"hi-{level_name(level)}"] = quantiles[len(levels) + place]
         return columns
 
 

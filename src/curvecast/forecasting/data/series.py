@@ -7,8 +7,27 @@ import numpy as np
 
 from curvecast._state import derived, saveable
 
-from .calendar import NO_STAMP, Calendar, StampFormat
+from .calendar import (
+    DAY,
+    LAST_BUSINESS_DAY,
+    MONTH_END,
+    NO_STAMP,
+    Calendar,
+    StampFormat,
+    day_in_months,
+    month_numbers,
+    wall_clock,
+)
+from .holidays import Holidays, holidays_of
 from .seasons import Season, fill_gaps
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The last values may be a glitch or a real change. They stand as gaps, and the intervals cover both."""
+
+    given: float  # the last value, as it was given
+    expected: float  # what it would have been without the glitch
 
 
 @saveable
@@ -21,6 +40,8 @@ class GriddedSeries:
     last_stamp: int
     covariates: dict[str, np.ndarray]  # a row a position from `start`, maybe past the last value
     season: Season = field(default_factory=lambda: Season(1, 1))
+    doubt: Doubt | None = None
+    holidays: Holidays | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -41,13 +62,34 @@ class GriddedSeries:
         return self.calendar.following(self.start + len(self) - 1, self.last_stamp, count)
 
     def moments(self, steps: np.ndarray) -> np.ndarray:
-        """When each step was, on a scale that all series of a panel share.
-
-        Numbered steps are each series' own count, so such series are taken to end together.
-        """
-        if self.calendar.unit == "count":
-            return steps - (len(self) - 1)
+        """When each step was, on the clock that all series of a panel share."""
         return self.existing_stamps(steps)
+
+    def days(self, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and the last local day of each dated step, counted from 1 January 1970.
+
+        A week is taken to start at its stamp, and a month, quarter or year to end at one that ends a month.
+        """
+        calendar = self.calendar
+        wall = wall_clock(self.existing_stamps(steps), calendar.zone)
+        if calendar.unit != "month":
+            return wall // DAY, wall // DAY + max(calendar.step // DAY - 1, 0)
+        months = month_numbers(wall)
+        if calendar.day_of_month in (MONTH_END, LAST_BUSINESS_DAY):
+            months = months - (calendar.step - 1)
+        return day_in_months(months, 1) // DAY, day_in_months(months + calendar.step - 1, MONTH_END) // DAY
+
+    def days_since_holidays(self, steps: np.ndarray) -> np.ndarray:
+        """(steps, holidays): 0 where a step holds the holiday, -1 on its eve, 1 a day later, and so on."""
+        if self.holidays is None:
+            return np.empty((len(steps), 0), dtype=np.int8)
+        return self.holidays.days_since(*self.days(steps))
+
+    def days_off(self, steps: np.ndarray) -> np.ndarray:
+        """How many public holidays, or days in lieu, each step holds or lies in."""
+        if self.holidays is None:
+            return np.zeros(len(steps), dtype=np.int64)
+        return self.holidays.count_days_off(*self.days(steps))
 
     def existing_stamps(self, steps: np.ndarray) -> np.ndarray:
         """Like `stamps`, but a step that the clock skipped gets the stamp before it."""
@@ -86,3 +128,13 @@ class Panel:
     @property
     def has_ids(self) -> bool:
         return self.series[0].name is not None
+
+
+def with_holidays(series: list[GriddedSeries], region: str | None, reach: int) -> list[GriddedSeries]:
+    """Give all series the same holidays, from before the first value to `reach` steps after the last."""
+    if region is None:
+        return series
+    ends = np.concatenate([one.existing_stamps(np.array([0, len(one) + reach])) for one in series])
+    years = 1970 + month_numbers(ends) // 12
+    holidays = holidays_of(region, int(years.min()) - 1, int(years.max()) + 1)
+    return [replace(one, holidays=holidays) for one in series]

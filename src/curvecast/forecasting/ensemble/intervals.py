@@ -67,7 +67,19 @@ class Rehearsal(NamedTuple):
         return np.maximum(made * np.maximum(walk / walk[seen[-1]], 1), _HEADROOM * self.difficulty[0] * walk)
 
 
-def half_widths(
+def offsets(
+    panel: Sequence[GriddedSeries],
+    rehearsals: Sequence[Rehearsal],
+    cohorts: Sequence[Cohort],
+    probabilities: np.ndarray,
+) -> list[np.ndarray]:
+    """For each series, its quantiles less its point forecast, as (probabilities, steps)."""
+    signed = 2 * probabilities - 1
+    levels = np.maximum(np.abs(signed), 1e-9)
+    return [np.sign(signed)[:, None] * widths for widths in _half_widths(panel, rehearsals, cohorts, levels)]
+
+
+def _half_widths(
     panel: Sequence[GriddedSeries],
     rehearsals: Sequence[Rehearsal],
     cohorts: Sequence[Cohort],

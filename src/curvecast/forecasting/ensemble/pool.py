@@ -15,7 +15,7 @@ from ..members.peers import Cohort, cohorts_of
 from ..members.views import OWN_VIEWS, POOLED_VIEWS, View
 from ..results import SeriesForecast
 from .combination import Record, weighted_middle
-from .intervals import Rehearsal, half_widths
+from .intervals import Rehearsal, offsets
 from .parallel import run_tasks
 
 _FEWEST_ORIGINS, _MOST_ORIGINS = 10, 56
@@ -42,7 +42,7 @@ class _Scales:
 
 
 def forecast_block(
-    block: Sequence[GriddedSeries], horizon: int, levels: np.ndarray, top: int, n_jobs: int | None
+    block: Sequence[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int, n_jobs: int | None
 ) -> list[SeriesForecast]:
     cohorts, origins = cohorts_of(block), _origins(block, horizon)
     groups = gather_members(block, cohorts, origins, horizon, n_jobs)
@@ -70,9 +70,9 @@ def forecast_block(
             results.append(
                 SeriesForecast(middle[0], np.empty((0, horizon)), _notes(series, parts), analogues)
             )
-    if len(levels):
-        for result, widths in zip(results, half_widths(block, rehearsals, cohorts, levels), strict=True):
-            result.half_widths = widths
+    if len(probabilities):
+        for result, widths in zip(results, offsets(block, rehearsals, cohorts, probabilities), strict=True):
+            result.offsets = widths
     return results
 
 

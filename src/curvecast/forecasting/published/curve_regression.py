@@ -13,7 +13,7 @@ from curvecast.regression.neighborhood import NeighborhoodRegressor
 
 from ..data.seasons import repeat_to
 from ..data.series import GriddedSeries
-from ..ensemble.intervals import Rehearsal, half_widths
+from ..ensemble.intervals import Rehearsal, offsets
 from ..members.cycles import MOST_WINDOWS
 from ..members.peers import Cohort
 from ..results import SeriesForecast
@@ -33,14 +33,16 @@ class CurveRegression:
     transform: Transform
     n_origins: int
 
-    def forecast(self, series: GriddedSeries, horizon: int, levels: np.ndarray, top: int) -> SeriesForecast:
+    def forecast(
+        self, series: GriddedSeries, horizon: int, probabilities: np.ndarray, top: int
+    ) -> SeriesForecast:
         result = self._from_end(series, horizon, top)
         if not self.transform.lag and _falls_back_from_a_trend(series, result.point):
             result.notes.append(
                 "the series has trended beyond its past curves, and the forecast falls back to them. "
                 "Give difference='seasonal' to follow the trend"
             )
-        if len(levels):
+        if len(probabilities):
             errors = np.full((self.n_origins + 1, horizon), np.nan)
             for row, origin in enumerate(self._origins(series), 1):
                 try:
@@ -50,7 +52,7 @@ class CurveRegression:
                 errors[row] = series.ahead_of(np.array([origin]), horizon)[0] - point
             ends = len(series) - series.season.lags(np.arange(len(errors)))
             rehearsal = Rehearsal.of(series, ends, errors, disagreement=np.zeros_like(errors))
-            (result.half_widths,) = half_widths([series], [rehearsal], [Cohort(range(1), 1)], levels)
+            (result.offsets,) = offsets([series], [rehearsal], [Cohort(range(1), 1)], probabilities)
         return result
 
     def choose_exponent(self, series: GriddedSeries, candidates: np.ndarray) -> tuple[float, np.ndarray]:

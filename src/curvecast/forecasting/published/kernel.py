@@ -147,9 +147,11 @@ class KernelForecaster(Forecaster):
         )
 
     def _forecast_series(
-        self, series: list[GriddedSeries], horizon: int, levels: np.ndarray, top: int
+        self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int
     ) -> list[Outcome]:
-        return self._each([partial(self._method(one).forecast, one, horizon, levels, top) for one in series])
+        return self._each(
+            [partial(self._method(one).forecast, one, horizon, probabilities, top) for one in series]
+        )
 
     def _each(self, tasks: Sequence[Callable[[], _Result]]) -> list[_Result | str]:
         with workers(self.n_jobs, self.scheduler) as n_jobs:
