@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..errors import CurvecastError
 from ..io.curves import curve_columns, find_column, numeric_column, read_curves
+from ..io.curves.wavelengths import choose_axis
 from ..io.names import folded, quoted
-from ..io.numerals import TRUTHS
-from ..io.wavelengths import choose_axis
+from ..io.tables.numerals import TRUTHS
 from ..semimetrics import Combined, Euclidean, Manhattan
 from ..semimetrics.grids import number_in
 from .models import takes_distances

@@ -30,7 +30,7 @@ def check_destinations(inputs: list[str | None], outputs: dict[str, Path | None]
 
 
 def _files_of(given: str) -> Iterator[tuple[str, Hashable]]:
-    from ..io.folders import is_spectrum_name
+    from ..io.curves.folders import is_spectrum_name
 
     if given == "-":
         yield "on standard input", _identity(sys.stdin)

@@ -16,7 +16,7 @@ from ..errors import CurvecastError, CurvecastWarning
 from ..report.wording import printable
 
 if TYPE_CHECKING:
-    from ..report.tables import Table
+    from ..report.tables import TextTable
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 _SECONDS_BEFORE_PROGRESS = 0.7
@@ -41,7 +41,7 @@ def show(line: str = "") -> None:
     print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
 
 
-def show_table(table: "Table") -> None:
+def show_table(table: "TextTable") -> None:
     from rich.cells import cell_len
 
     rows = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]

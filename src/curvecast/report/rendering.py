@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .. import __version__
-from .tables import Table
+from .tables import TextTable
 
 _NARROW, _WIDE = (4.9, 3.6), (10.2, 3.6)  # inches
 _MOST_NOTES = 50
@@ -40,7 +40,7 @@ class Picture:
 @dataclass
 class Listing:
     title: str
-    table: Table
+    table: TextTable
     caption: str = ""
     is_folded: bool = False
 

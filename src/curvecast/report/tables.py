@@ -7,17 +7,17 @@ import pandas as pd
 from .wording import rounded, stamp_texts
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     is_numeric: list[bool]
 
 
-def _table(labels: list[str], figures: list[str], rows: list[list[str]]) -> Table:
-    return Table(labels + figures, rows, [False] * len(labels) + [True] * len(figures))
+def _table(labels: list[str], figures: list[str], rows: list[list[str]]) -> TextTable:
+    return TextTable(labels + figures, rows, [False] * len(labels) + [True] * len(figures))
 
 
-def error_table(summary: pd.DataFrame) -> Table:
+def error_table(summary: pd.DataFrame) -> TextTable:
     """From a regressor's `summary()`, with PLS below each response if it was compared."""
     methods = {"curvecast": "", "PLS": "pls_"} if "pls_rmse" in summary else {"curvecast": ""}
     rows = [
@@ -56,7 +56,7 @@ def worst_first(suspects: pd.DataFrame) -> pd.DataFrame:
     return suspects.loc[turns.sort_values(kind="stable").index]
 
 
-def suspect_table(suspects: pd.DataFrame, most: int) -> Table:
+def suspect_table(suspects: pd.DataFrame, most: int) -> TextTable:
     """From a regressor's `suspects()`."""
     reasons = {(True, False): "odd curve", (False, True): "odd reference value", (True, True): "both odd"}
     shown = worst_first(suspects).head(most)
@@ -76,7 +76,7 @@ def suspect_table(suspects: pd.DataFrame, most: int) -> Table:
     return _table(["id", "target", "why"], ["measured", "predicted"], rows)
 
 
-def backtest_table(summary: pd.DataFrame) -> Table:
+def backtest_table(summary: pd.DataFrame) -> TextTable:
     """From a backtest's `summary`, with a method a column, which fits a phone."""
     rows = [
         [str(name), *(rounded(value, 10 if "coverage" in str(name) else values.min()) for value in values)]
@@ -85,7 +85,7 @@ def backtest_table(summary: pd.DataFrame) -> Table:
     return _table(["score"], list(summary.index), rows)
 
 
-def forecast_table(frame: pd.DataFrame, most: int) -> Table:
+def forecast_table(frame: pd.DataFrame, most: int) -> TextTable:
     """The first rows of one series' forecast."""
     figures = frame.drop(columns=["unique_id", "ds"], errors="ignore")
     spread = figures.max(axis=None) - figures.min(axis=None) or figures.abs().max(axis=None)

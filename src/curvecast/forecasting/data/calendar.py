@@ -45,13 +45,13 @@ def month_numbers(wall: np.ndarray) -> np.ndarray:
 def day_in_months(months: np.ndarray, day: int) -> np.ndarray:
     """Midnight of the given day of each month; a day past the month's end means its last."""
     first = months.astype("datetime64[M]").astype("datetime64[D]")
-    last = (months + 1).astype("datetime64[M]").astype("datetime64[D]") - 1
+    last = (months + 1).astype("datetime64[M]").astype("datetime64[D]") - np.timedelta64(1, "D")
     if day == FIRST_BUSINESS_DAY:
         dates = np.busday_offset(first, 0, roll="forward")
     elif day == LAST_BUSINESS_DAY:
         dates = np.busday_offset(last, 0, roll="backward")
     else:
-        dates = np.minimum(first + (day - 1), last)
+        dates = np.minimum(first + np.timedelta64(day - 1, "D"), last)
     return dates.astype(np.int64) * DAY
 
 

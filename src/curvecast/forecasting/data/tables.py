@@ -1,6 +1,5 @@
 """Whatever the user holds (an array, a Series, a long frame) as plain columns."""
 
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -8,13 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curvecast._dates import DATE, Wording, in_utc, parse_packed, parse_stamps, with_shared_offset
 from curvecast.errors import CurvecastError, listing, warn
 
 from .calendar import StampFormat
 
 KEY_COLUMNS = ("unique_id", "ds", "y")
-_DATE = r"\d{4}-\d\d(?:$|-\d\d)|\d\d?[/.]\d\d?[/.]\d{4}"
-_UTC_OFFSET = r"(?<=\d)\s*(?:Z|[+-]\d\d:?\d\d)$"
+_WORDING = Wording(
+    place=lambda row: f"Column 'ds', row {row}",
+    settle_order="Convert the column with pandas.to_datetime and its format",
+    without_dates="number the steps",
+)
 
 
 @dataclass
@@ -105,19 +108,9 @@ def _implied_stamps(frame: pd.DataFrame) -> Any:
 def _holds_dates(column: pd.Series) -> bool:
     if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
         return True
-    return column.dtype.kind == "O" and bool(column.head(100).astype(str).str.match(_DATE, na=False).all())
-
-
-def _refuse_packed_dates(numbers: np.ndarray) -> None:
-    """202412 is followed by 202501, so as numbered steps such dates would seem to have gaps."""
-    for form, unit in (("%Y%m", 100), ("%Y%m%d", 10_000)):
-        if 1900 * unit < numbers.min() < numbers.max() < 2100 * unit:
-            dates = pd.to_datetime(np.unique(numbers).astype(str), format=form, errors="coerce")
-            if dates.notna().all():
-                raise CurvecastError(
-                    f"The times look like dates written as numbers, such as {numbers[0]}. Convert them with "
-                    f"pandas.to_datetime(ds, format={form!r}), or number the steps from 0."
-                )
+    return column.dtype.kind == "O" and bool(
+        column.head(100).astype(str).str.fullmatch(DATE, case=False, na=False).all()
+    )
 
 
 def _refuse_blanks(blank: np.ndarray, name: str) -> None:
@@ -140,8 +133,9 @@ def _read_stamps(column: pd.Series, wall_clock_if_mixed: bool) -> tuple[np.ndarr
                 f"{numbers[unusable[0]]}. Convert it to dates, or number the steps."
             )
         steps = column.to_numpy(dtype=np.int64)
-        _refuse_packed_dates(steps)
-        return steps, StampFormat(None)
+        if (packed := parse_packed(steps, _WORDING)) is None:
+            return steps, StampFormat(None)
+        column = packed
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     times = pd.DatetimeIndex(column if column.dtype.kind == "M" else _parse(column, wall_clock_if_mixed))
@@ -149,21 +143,14 @@ def _read_stamps(column: pd.Series, wall_clock_if_mixed: bool) -> tuple[np.ndarr
 
 
 def _parse(column: pd.Series, wall_clock_if_mixed: bool) -> pd.Series:
-    """ISO 8601 only: a guess between day first and month first could be silently wrong."""
-    text = column.astype(str)
-    offsets = text.str.extract(rf":\d\d(?:\.\d+)?({_UTC_OFFSET})")[0]
-    mixed = offsets.nunique(dropna=False) > 1
-    if mixed and wall_clock_if_mixed:  # offsets do not tell the zone, but they leave the local clock
-        text = text.str.replace(_UTC_OFFSET, "", regex=True)
-    with warnings.catch_warnings(action="ignore"):
-        times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=mixed and not wall_clock_if_mixed)
-    unreadable = np.flatnonzero(times.isna())
-    if len(unreadable):
-        raise CurvecastError(
-            f"The times must be timestamps, ISO dates or whole numbers, but row {unreadable[0]} has "
-            f"{text.iloc[unreadable[0]]!r}. Convert them with pandas.to_datetime and their format."
-        )
-    return times
+    codes, distinct = pd.factorize(column.astype(str))
+    texts = np.array([text.strip() for text in distinct], dtype=object)[codes]
+    stamps, offsets = parse_stamps(texts, _WORDING, day_first=None, notes=[])
+    if offsets is None:
+        return stamps
+    if (fixed := with_shared_offset(stamps, offsets)) is not None:
+        return fixed
+    return stamps if wall_clock_if_mixed else in_utc(stamps, offsets)
 
 
 def _zone_name(zone: Any) -> str | None:

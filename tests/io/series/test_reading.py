@@ -26,7 +26,7 @@ def assert_series(frame, stamps):
 
 
 def test_el_nino():
-    data = read_series(Path(__file__).parents[2] / "examples" / "elnino.csv")
+    data = read_series(Path(__file__).parents[3] / "examples" / "elnino.csv")
     assert data.iloc[0].tolist() == [pd.Timestamp("1950-01-01"), 23.11]
     assert (
         data.attrs["summary"] == "732 values from 1950-01-01 to 2010-12-01; value 'temperature', time 'month'"

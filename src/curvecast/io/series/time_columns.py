@@ -1,16 +1,28 @@
 """Find the column or columns that hold a series' time, and read them."""
 
-import datetime
+from collections.abc import Callable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
+from curvecast._dates import (
+    CLOCK_OR_SPAN,
+    DATE,
+    MONTH,
+    MONTHS,
+    Wording,
+    in_utc,
+    parse_clock,
+    parse_iso,
+    parse_packed,
+    parse_stamps,
+    with_shared_offset,
+)
 from curvecast.errors import CurvecastError
 from curvecast.io.names import folded, is_named, option, quoted
-from curvecast.io.stamps import CLOCK_OR_SPAN, DATE, MONTH, MONTHS, parse_clock, parse_iso, parse_stamps
-from curvecast.io.table import Table
+from curvecast.io.tables.table import Table
 
 PARTS = {
     "year": r"year|yr|yyyy|jahr|année|año|anno",
@@ -38,6 +50,11 @@ _LATER_PARTS = {
 class TimeOptions:
     day_first: bool | None
     timezone: str | None
+
+
+def wording(place: Callable[[int], str]) -> Wording:
+    settle_order = f"Give {option('day_first', True)} or {option('day_first', False)}"
+    return Wording(place, settle_order, f"number the rows with {option('time', 'none')}")
 
 
 def find_time(table: Table, excluded: list[int]) -> list[int]:
@@ -96,7 +113,7 @@ def read_time(table: Table, columns: list[int], options: TimeOptions) -> pd.Seri
             texts = table.text(first)
             table.refuse(texts == "", first, "a time", "Fill it in or remove the row")
             stamps, offsets = parse_stamps(
-                texts, lambda row: table.place(row, first), options.day_first, table.notes, clock
+                texts, wording(lambda row: table.place(row, first)), options.day_first, table.notes, clock
             )
     return zoned(stamps, offsets, table, table.names[first], options.timezone)
 
@@ -118,12 +135,13 @@ def zoned(
                 f"{table.source}: the times in {name!r} have no offset from UTC to convert from. Leave out "
                 f"{option('timezone')} if they are local, or put 'utc' in the column's name if they are UTC."
             )
-        utc = stamps.dt.tz_localize(None) - pd.to_timedelta(0 if offsets is None else offsets, unit="min")
-        return utc.dt.tz_localize("UTC").dt.tz_convert(zone)
+        if stamps.dt.tz is None:
+            stamps = in_utc(stamps, np.zeros(len(stamps), dtype=int) if offsets is None else offsets)
+        return stamps.dt.tz_convert(zone)
     if offsets is None:
         return stamps
-    if (offsets == offsets[0]).all():
-        return stamps.dt.tz_localize(datetime.timezone(datetime.timedelta(minutes=int(offsets[0]))))
+    if (fixed := with_shared_offset(stamps, offsets)) is not None:
+        return fixed
     table.notes.append(
         f"offsets from UTC change, so times are on the local clock; {option('timezone')} keeps them"
     )
@@ -202,19 +220,8 @@ def _from_numbers(table: Table, column: int, is_date: bool) -> pd.Series:
     values, name = table.numbers([column], "every row needs its time")[:, 0], table.header[column]
     low, high = np.quantile(values, [0.1, 0.9], method="nearest")
     dated = is_date or is_named(name, rf"{_DATE_NAME}|month|day|time( .*)?")
-    for form, first, last in (
-        ("%Y%m", 170001, 220012),
-        ("%Y%m%d", 17000101, 22001231),
-        ("%Y%m%d%H", 1.99e9, 2.1e9),
-        ("%Y%m%d%H%M", 1.9e11, 2.1e11),
-        ("%Y%m%d%H%M%S", 1.9e13, 2.1e13),
-    ):
-        if first <= low and high <= last:
-            texts = pd.Series(_whole(table, column, "a date like the others", first, last)).astype(str)
-            stamps = pd.to_datetime(texts, format=form, errors="coerce")
-            if stamps.notna().mean() > 0.9:
-                table.refuse(stamps.isna().to_numpy(), column, "a date like the others")
-                return stamps
+    if (packed := parse_packed(values, wording(lambda row: table.place(row, column)))) is not None:
+        return packed
     if (
         dated
         and low >= 10_000

@@ -9,12 +9,20 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from curvecast.errors import CurvecastError
-from curvecast.io.extra_rows import no_data, without_extras
-from curvecast.io.headers import Row, body_sample, find_header, is_units, span, usual_width, with_row_above
 from curvecast.io.names import counted, option
-from curvecast.io.separators import guess_separator, named_separator, split_rows
 from curvecast.io.sources import check_limit
-from curvecast.io.table import Table
+from curvecast.io.tables.extra_rows import no_data, without_extras
+from curvecast.io.tables.headers import (
+    Row,
+    body_sample,
+    find_header,
+    is_units,
+    span,
+    usual_width,
+    with_row_above,
+)
+from curvecast.io.tables.separators import guess_separator, named_separator, split_rows
+from curvecast.io.tables.table import Table
 
 _BLOCK = 1 << 24
 

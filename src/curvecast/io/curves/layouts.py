@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from curvecast.errors import CurvecastError, listing, warn
-from curvecast.io.headers import is_axis
+from curvecast.io.curves.wavelengths import Axis, choose_axis, find_axes, without_strays
 from curvecast.io.names import ID_NAME, is_named, option, quoted
-from curvecast.io.numerals import MISSING
-from curvecast.io.table import Table
-from curvecast.io.wavelengths import Axis, choose_axis, find_axes, is_counter, without_strays
+from curvecast.io.tables.numerals import MISSING
+from curvecast.io.tables.scales import is_axis, is_counter
+from curvecast.io.tables.table import Table
 
 _AXIS_NAME = (
     r"wave ?(length|number)s?(\b.*|nm)|wave|wellen(länge|zahl)|longueur d.onde|longitud de onda"

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curvecast.errors import CurvecastError, listing
-from curvecast.io.headers import is_value
 from curvecast.io.names import option
-from curvecast.io.table import Table
+from curvecast.io.tables.headers import is_value
+from curvecast.io.tables.table import Table
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|std?\.? ?dev\.?):?", re.I)
 # These may be ids as well, so they count only near a total or a mean.

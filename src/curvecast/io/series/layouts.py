@@ -6,20 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from curvecast._dates import CLOCK_OR_SPAN, DATE, MONTH, MONTHS, parse_clock, parse_stamps
 from curvecast.errors import CurvecastError
 from curvecast.io.names import folded, is_named, option, quoted
-from curvecast.io.stamps import CLOCK_OR_SPAN, DATE, MONTH, MONTHS, parse_clock, parse_stamps
-from curvecast.io.table import Table
-from curvecast.io.time_columns import (
+from curvecast.io.series.time_columns import (
     PARTS,
     TimeOptions,
     month_starts,
     months,
     read_time,
     time_of_day,
+    wording,
     years,
     zoned,
 )
+from curvecast.io.tables.table import Table
 
 
 @dataclass
@@ -80,7 +81,7 @@ def _hours(labels: dict[int, str]) -> Across | None:
     if len(clock) >= 3:
         steps = clock.to_numpy(copy=True)
         if (
-            steps[-1] == np.timedelta64(0) and (np.diff(steps[:-1]) > np.timedelta64(0)).all()
+            steps[-1] == np.timedelta64(0, "s") and (np.diff(steps[:-1]) > np.timedelta64(0, "s")).all()
         ):  # ..., 23:30, 00:00
             steps[-1] = np.timedelta64(1, "D")
         return Across("hours", list(clock.index), steps)
@@ -121,7 +122,9 @@ def stamps_across(table: Table, across: Across, time: list[int], options: TimeOp
         stamps = pd.Series(steps.astype(np.int64))
     else:
         places = [f"{table.source}, header, column {table.column_numbers[at]}" for at in across.columns]
-        stamps, offsets = parse_stamps(across.steps, places.__getitem__, options.day_first, table.notes)
+        stamps, offsets = parse_stamps(
+            across.steps, wording(places.__getitem__), options.day_first, table.notes
+        )
         stamps = zoned(stamps, offsets, table, "the header", options.timezone)
         stamps = pd.concat([stamps] * len(table), ignore_index=True)
         return stamps + time_of_day(table, time).to_numpy()[rows] if across.kind == "days" else stamps

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from curvecast.io.names import ID_NAME, is_named
-from curvecast.io.numerals import MISSING, NUMBER
-from curvecast.io.wavelengths import is_counter
+from curvecast.io.tables.numerals import MISSING, NUMBER
+from curvecast.io.tables.scales import is_axis, is_counter
 
 Row = list[str]
 
@@ -39,15 +39,6 @@ def usual_width(rows: Sequence[Row]) -> int:
     """The commonest number of cells in a row; of equals, the largest."""
     counts = Counter(len(row) for row in rows)
     return max(counts, key=lambda width: (counts[width], width), default=0)
-
-
-def is_axis(values: np.ndarray) -> bool:
-    """Whether numbers rise or fall in steps as even as those of an instrument's scale."""
-    steps = np.diff(values)
-    if len(values) < 3 or not ((steps > 0).all() or (steps < 0).all()):
-        return False
-    # Each step against its neighbour: a scale even in wavenumber drifts in wavelength, and may have a gap.
-    return bool(np.mean(np.abs(steps[1:] / steps[:-1] - 1) < 0.02) >= 0.7)
 
 
 def is_units(row: Row) -> bool:

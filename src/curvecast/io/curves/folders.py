@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.curve_layouts import Curves, file_id
-from curvecast.io.jcamp_dx import Spectrum, is_jcamp, read_jcamp
+from curvecast.io.curves.formats.jcamp_dx import Spectrum, is_jcamp, read_jcamp
+from curvecast.io.curves.layouts import Curves, file_id
 from curvecast.io.names import counted, option, quoted
 from curvecast.io.sources import read_bytes
-from curvecast.io.table import Table
+from curvecast.io.tables.table import Table
 
 SUFFIXES = [".csv", ".tsv", ".txt", ".dat", ".dpt", ".prn", ".asc", ".xy", ".jdx", ".dx", ".jcm", ".jcamp"]
 

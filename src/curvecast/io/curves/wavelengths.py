@@ -9,6 +9,7 @@ import numpy as np
 
 from curvecast.errors import CurvecastError
 from curvecast.io.names import find_name, folded, option, quoted
+from curvecast.io.tables.scales import is_counter
 
 _LABEL = re.compile(
     r"(?P<prefix>[^\W\d_]\D*?)??[ .:(\[-]*?(?P<number>(?:^-)?\d+(?:[.,]\d+){0,2}(?:e[-+]?\d+)?)[ .(\[]*"
@@ -52,10 +53,6 @@ def without_strays(axis: Axis) -> Axis:
     cuts = np.flatnonzero(steps > 10 * steps[2:-2].max()) + 1
     start, end = max(cuts[cuts <= 2], default=0), min(cuts[cuts > 2], default=None)
     return replace(axis, positions=axis.positions[start:end], grid=axis.grid[start:end])
-
-
-def is_counter(values: np.ndarray) -> bool:
-    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
 def find_axes(labels: Sequence[str], decimal: str | None = None, fewest: int | None = None) -> list[Axis]:

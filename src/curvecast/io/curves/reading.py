@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError, listing
-from curvecast.io.containers import read_table
-from curvecast.io.curve_layouts import Curves, file_id, from_columns, from_long, from_rows, guess_layout
-from curvecast.io.folders import from_folder, stacked
-from curvecast.io.jcamp_dx import is_jcamp, read_jcamp
+from curvecast.io.curves.folders import from_folder, stacked
+from curvecast.io.curves.formats.jcamp_dx import is_jcamp, read_jcamp
+from curvecast.io.curves.layouts import Curves, file_id, from_columns, from_long, from_rows, guess_layout
+from curvecast.io.curves.references import join_references
 from curvecast.io.names import check_choice, counted, find_name, folded, quoted
-from curvecast.io.references import join_references
 from curvecast.io.sources import read_bytes, source_name
+from curvecast.io.tables.reading import read_table
 
 
 def read_curves(

@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow as pa
 
 from curvecast.errors import CurvecastError
-from curvecast.io.delimited import parse_delimited
 from curvecast.io.names import check_choice, find_name, option, quoted
 from curvecast.io.sources import as_utf8, check_limit, read_bytes, source_name
-from curvecast.io.table import Table
+from curvecast.io.tables.delimited import parse_delimited
+from curvecast.io.tables.table import Table
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

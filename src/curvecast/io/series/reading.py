@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.containers import read_table
 from curvecast.io.names import check_choice, counted, folded, is_named, option, quoted
-from curvecast.io.numerals import MISSING, TRUTHS
-from curvecast.io.series_layouts import Across, find_across, stamps_across
-from curvecast.io.table import Table
-from curvecast.io.time_columns import PARTS, TimeOptions, find_time, read_time
-from curvecast.io.wavelengths import is_counter
+from curvecast.io.series.layouts import Across, find_across, stamps_across
+from curvecast.io.series.time_columns import PARTS, TimeOptions, find_time, read_time
+from curvecast.io.tables.numerals import MISSING, TRUTHS
+from curvecast.io.tables.reading import read_table
+from curvecast.io.tables.scales import is_counter
+from curvecast.io.tables.table import Table
 
 Names = str | Sequence[str] | None
 

@@ -9,7 +9,7 @@ from curvecast.io.curves import curve_columns, numeric_column, read_curves
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-TECATOR = Path(__file__).parents[2] / "examples" / "tecator.csv"
+TECATOR = Path(__file__).parents[3] / "examples" / "tecator.csv"
 GRID = [998.0, 1000.0, 1002.0, 1004.0, 1006.0]
 A, B = [0.5, 0.7, 0.4, 0.8, 0.6], [0.15, 0.35, 0.25, 0.45, 0.2]
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.curve_layouts import Curves
-from curvecast.io.folders import SUFFIXES
+from curvecast.io.curves.folders import SUFFIXES
+from curvecast.io.curves.layouts import Curves
 from curvecast.io.names import ID_NAME, counted, folded, option, quoted
-from curvecast.io.table import Table
+from curvecast.io.tables.table import Table
 
 
 def join_references(curves: Curves, table: Table, id_column: str | None) -> None:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from curvecast.errors import CurvecastError, warn
 from curvecast.io.names import find_name, folded, is_named, option, quoted
-from curvecast.io.numerals import (
+from curvecast.io.tables.numerals import (
     NUMBER,
     ambiguous,
     evident_mark,

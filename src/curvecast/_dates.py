@@ -1,7 +1,9 @@
-"""Dates and clock times as people write them. One reading holds for a whole column."""
+"""Dates and clock times as people write them, in a file or in a frame. One reading holds for a whole column."""
 
+import datetime
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curvecast.errors import CurvecastError
-from curvecast.io.names import option
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
@@ -33,13 +34,50 @@ _CLOCK_FORMS = {
     r"^(\d{8})[t :_](\d\d)(\d\d)(z?)$": r"\1 \2:\3\4",
     r"^(\d{8})[t :_](\d\d)(\d\d)(\d\d)(z?)$": r"\1 \2:\3:\4\5",
     r"(\.\d{4} \d\d?)\.(\d\d)$": r"\1:\2",
+    r"^(\d{4}-\d\d-\d\d)[t ](\d\d)$": r"\1 \2:00",
     r"(\d \d\d?) ?([ap]m)$": r"\1:00 \2",
 }
 _ORDERS = {"%d-%m-%Y": "day first", "%m-%d-%Y": "month first"}
 _ORDERS |= {"%d-%m-%y": "day first", "%m-%d-%y": "month first", "%y-%m-%d": "year first"}
 _FORMATS = ["%Y-%m-%d", "%Y-%m", "%m-%Y", "%Y%m%d", "%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%b-%Y", "%Y-%b"]
-_FORMATS += ["%d-%b-%y", "%b-%y", "%G-w%V-%u", *_ORDERS]
+_FORMATS += ["%d-%b-%y", "%b-%y", "%G-w%V-%u", "%Y", *_ORDERS]
 _REMEDY = "Write every date in one form, such as 2024-01-31 or 2024-01-31 13:30"
+# Dates written as one number, each form with its least and greatest value.
+_PACKED = {
+    "%Y%m": (170001, 220012),
+    "%Y%m%d": (17000101, 22001231),
+    "%Y%m%d%H": (1.99e9, 2.1e9),
+    "%Y%m%d%H%M": (1.9e11, 2.1e11),
+    "%Y%m%d%H%M%S": (1.9e13, 2.1e13),
+}
+
+
+class Wording(NamedTuple):
+    """What a message says differently of a file and of a frame."""
+
+    place: Callable[[int], str]  # where the stamp at a position stands
+    settle_order: str  # how to say whether the day or the month comes first
+    without_dates: str  # how to do without dates
+
+    def refuse(self, wrong: pd.Series, texts: np.ndarray, cause: str) -> None:
+        if wrong.any():
+            at = int(wrong.argmax())
+            raise CurvecastError(f"{self.place(at)}: {texts[at][:60]!r} {cause}.")
+
+
+def parse_packed(numbers: np.ndarray, wording: Wording) -> pd.Series | None:
+    """Dates written as numbers, such as 202401 or 20240131; None if the numbers are no such dates."""
+    low, high = np.quantile(numbers, [0.1, 0.9], method="nearest")
+    for form, (least, greatest) in _PACKED.items():
+        if least <= low and high <= greatest:
+            codes, distinct = pd.factorize(numbers)
+            texts = np.array([f"{number:.15g}" for number in distinct], dtype=object)
+            dates = pd.to_datetime(texts, format=form, errors="coerce").as_unit("us")
+            stamps = pd.Series(dates.where((least <= distinct) & (distinct <= greatest)).take(codes))
+            if stamps.notna().mean() > 0.9:
+                wording.refuse(stamps.isna(), texts[codes], "is not a date like the others. Correct it")
+                return stamps
+    return None
 
 
 def parse_clock(texts: pd.Series) -> pd.Series:
@@ -49,7 +87,7 @@ def parse_clock(texts: pd.Series) -> pd.Series:
     """
     codes, distinct = pd.factorize(texts)
     seconds = np.array([_seconds(text.lower()) for text in distinct], dtype=float)
-    return pd.Series(pd.to_timedelta(seconds[codes], unit="s").round("us").as_unit("us"), index=texts.index)
+    return pd.Series(np.round(seconds * 1e6).astype("timedelta64[us]")[codes], index=texts.index)
 
 
 def _seconds(text: str) -> float:
@@ -74,29 +112,27 @@ def parse_iso(cells: pa.ChunkedArray) -> pd.Series | None:
 
 def parse_stamps(
     texts: np.ndarray,
-    place: Callable[[int], str],
+    wording: Wording,
     day_first: bool | None,
     notes: list[str],
     clock: pd.Series | None = None,
 ) -> tuple[pd.Series, np.ndarray | None]:
     """Local clock times, and their offsets from UTC in minutes if they have any.
 
-    ``place`` says where a text stands in its file; ``clock`` holds times of day from another column.
+    ``clock`` holds times of day from another column.
     """
     codes, distinct = pd.factorize(texts)
     parts = _split(distinct).take(codes).reset_index(drop=True)
 
     def refuse(wrong: pd.Series, cause: str) -> None:
-        if wrong.any():
-            at = int(wrong.argmax())
-            raise CurvecastError(f"{place(at)}: {texts[at][:60]!r} {cause}.")
+        wording.refuse(wrong, texts, cause)
 
     if clock is None:
         clock = parse_clock(parts["clock"].replace("", "0:00"))
     else:
         refuse(
             parse_clock(parts["clock"]) > pd.Timedelta(0),
-            f"has a time of day already. Check {option('time')}",
+            "has a time of day already. Take the time from this column alone",
         )
     date_codes, dates = pd.factorize(parts["date"])
     readings = _readings(pd.Series([_plain_date(date) for date in dates]), day_first)
@@ -106,7 +142,7 @@ def parse_stamps(
     if stamps[form].isna().all():
         refuse(
             stamps[form].isna(),
-            f"is not a date{order}. {_REMEDY}, or number the rows with {option('time', 'none')}",
+            f"is not a date{order}. {_REMEDY}, or {wording.without_dates}",
         )
     refuse(stamps[form].isna(), f"is not a date like the others{order}. {_REMEDY}")
     if any(not other.equals(stamps[form]) for other in stamps.values()):
@@ -117,8 +153,7 @@ def parse_stamps(
                 stamps[form] != stamps[rival],
                 f"may be {_ORDERS.get(form, 'year first')} or {_ORDERS.get(rival, 'year first')}, "
                 "and the spacing does not tell. "
-                f"Give {option('day_first', True)} or {option('day_first', False)}, "
-                "or write dates as 2024-01-31",
+                f"{wording.settle_order}, or write dates as 2024-01-31",
             )
     if form in _ORDERS:
         notes.append(f"dates read {_ORDERS[form]}")
@@ -128,6 +163,17 @@ def parse_stamps(
     minutes = parts["offset"].map({offset: _minutes(offset) for offset in parts["offset"].unique()})
     refuse(minutes.abs() > 18 * 60, "has an impossible offset from UTC. Correct it")
     return stamps[form], minutes.to_numpy()
+
+
+def with_shared_offset(stamps: pd.Series, offsets: np.ndarray) -> pd.Series | None:
+    """The stamps with their offset from UTC as their zone; None if it changes, which tells no zone."""
+    if (offsets != offsets[0]).any():
+        return None
+    return stamps.dt.tz_localize(datetime.timezone(datetime.timedelta(minutes=int(offsets[0]))))
+
+
+def in_utc(stamps: pd.Series, offsets: np.ndarray) -> pd.Series:
+    return (stamps - offsets.astype("timedelta64[m]")).dt.tz_localize("UTC")
 
 
 def _split(texts: np.ndarray) -> pd.DataFrame:

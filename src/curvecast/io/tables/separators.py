@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from curvecast.errors import CurvecastError
-from curvecast.io.headers import Row, body_sample, is_axis, usual_width
 from curvecast.io.names import option
-from curvecast.io.numerals import NUMBER
+from curvecast.io.tables.headers import Row, body_sample, usual_width
+from curvecast.io.tables.numerals import NUMBER
+from curvecast.io.tables.scales import is_axis
 
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 

@@ -1,0 +1,1 @@
+"""Instruments' file formats, one a module."""
