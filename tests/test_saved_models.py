@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from saved_models.write import answers
+from sklearn.base import clone
 
 import curvecast as cc
 from curvecast._state import SAVEABLE
@@ -22,7 +23,9 @@ FOLDER = Path(__file__).parent / "saved_models"
 )
 def test_still_gives_its_answers(path):
     expected = json.loads((path.parent / "expected.json").read_text())[path.stem]
-    for name, values in answers(cc.load(path), expected["kind"]).items():
+    model = cc.load(path)
+    assert repr(clone(model)) == repr(model)
+    for name, values in answers(model, expected["kind"]).items():
         np.testing.assert_allclose(values, expected["answers"][name], rtol=1e-5, atol=1e-8, err_msg=name)
 
 
