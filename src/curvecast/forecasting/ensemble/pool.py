@@ -1,18 +1,15 @@
 """The automatic forecaster's recipe, for one block of series that may learn from each other."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property, partial
+from collections.abc import Hashable, Sequence
+from functools import partial
 
 import numpy as np
 
 from ..data.series import GriddedSeries
-from ..members.analogues import Members, direct_reach, fewest_values, own_members, pooled_members
-from ..members.classical import classical_members
-from ..members.context import context_points, covariate_effect
-from ..members.cycles import Cycles
-from ..members.peers import Cohort, cohorts_of
-from ..members.views import OWN_VIEWS, POOLED_VIEWS, View
+from ..members.analogues import fewest_values
+from ..members.base import Block, Forecasts
+from ..members.roster import MEMBERS
 from ..results import SeriesForecast
 from .combination import Record, weighted_middle
 from .intervals import Rehearsal, offsets
@@ -21,37 +18,22 @@ from .parallel import run_tasks
 _FEWEST_ORIGINS, _MOST_ORIGINS = 10, 56
 _ORIGINS_A_BLOCK = 1000
 _MOST_REHEARSED_STEPS = 20_000
-_SERIES_A_TASK = 32
-_CLASSICAL_PRIOR = 2.0
-
-
-class _Scales:
-    """The cuts of one series, made when first needed, so that the tasks of one process share them."""
-
-    def __init__(self, series: GriddedSeries):
-        self.series = series
-
-    @cached_property
-    def plain(self) -> tuple[Cycles, Cycles]:
-        """On the raw and the log scale."""
-        return Cycles(self.series, log=False), Cycles(self.series, log=True)
-
-    def without_covariate_effects(self) -> tuple[Cycles, Cycles]:
-        raw, log = (Cycles(self.series, cut.is_log, covariate_effect(cut)) for cut in self.plain)
-        return raw, log
 
 
 def forecast_block(
     block: Sequence[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int, n_jobs: int | None
 ) -> list[SeriesForecast]:
-    cohorts, origins = cohorts_of(block), _origins(block, horizon)
-    groups = gather_members(block, cohorts, origins, horizon, n_jobs)
+    origins = _origins(block, horizon)
+    given = Block(block, origins, horizon)
+    cohorts, members = given.cohorts, [member for member in MEMBERS if member.serves(given)]
+    tasks = [partial(member.forecast, given) for member in members]
+    groups = list(zip(*run_tasks("Rehearsing the members", tasks, n_jobs), strict=True))
     ends = [np.maximum(len(one) - one.season.lags(origins), 0) for one in block]
     actual = [one.ahead_of(own, horizon) for one, own in zip(block, ends, strict=True)]
     records = [Record.of(_stacked(parts), truth) for parts, truth in zip(groups, actual, strict=True)]
     tallies = np.array([record.tally for record in records])
     prior = np.concatenate(
-        [np.full(len(part.forecasts), _CLASSICAL_PRIOR if part.classical else 1.0) for part in groups[0]]
+        [np.full(len(part.values), member.prior) for member, part in zip(members, groups[0], strict=True)]
     )
     results, rehearsals = [], []
     for cohort in cohorts:
@@ -76,29 +58,6 @@ def forecast_block(
     return results
 
 
-def gather_members(
-    block: Sequence[GriddedSeries],
-    cohorts: Sequence[Cohort],
-    origins: np.ndarray,
-    horizon: int,
-    n_jobs: int | None,
-) -> list[list[Members]]:
-    """For each series, the forecasts of every group of members from every origin."""
-    scales = [_Scales(series) for series in block]
-    adjust = any(series.covariates for series in block)
-    pooled_views = POOLED_VIEWS if len(block) > 1 else ()
-    tasks: list[Callable[[], list]] = [
-        partial(_pooled, scales, cohorts, view, origins, horizon) for view in pooled_views
-    ]
-    tasks += [
-        partial(_own, scales[first : first + _SERIES_A_TASK], first, adjust, origins, horizon)
-        for first in range(0, len(block), _SERIES_A_TASK)
-    ]
-    done = run_tasks("Matching past windows", tasks, n_jobs)
-    own = [parts for task in done[len(pooled_views) :] for parts in task]
-    return [[*parts, *pooled] for parts, *pooled in zip(own, *done[: len(pooled_views)], strict=True)]
-
-
 def _origins(block: Sequence[GriddedSeries], horizon: int) -> np.ndarray:
     """How many cycles back each origin lies. Few series need more origins each, and can afford them."""
     count = min(_ORIGINS_A_BLOCK // len(block), _MOST_ORIGINS, _MOST_REHEARSED_STEPS // horizon)
@@ -107,33 +66,11 @@ def _origins(block: Sequence[GriddedSeries], horizon: int) -> np.ndarray:
     return np.arange(count + 1) * spacing
 
 
-def _own(
-    scales: Sequence[_Scales], first: int, adjust: bool, origins: np.ndarray, horizon: int
-) -> list[list[Members]]:
-    groups = []
-    for number, one in enumerate(scales, first):
-        context = context_points(one.plain[0], direct_reach(len(one.series), one.series.season, horizon))
-        parts = []
-        for cuts in (one.plain, one.without_covariate_effects()) if adjust else (one.plain,):
-            parts.append(classical_members(*cuts, origins, horizon))
-            parts += [
-                own_members(cuts[view.log], number, view, context, origins, horizon) for view in OWN_VIEWS
-            ]
-        groups.append(parts)
-    return groups
+def _stacked(parts: Sequence[Forecasts]) -> np.ndarray:
+    return np.concatenate([part.values for part in parts])
 
 
-def _pooled(
-    scales: Sequence[_Scales], cohorts: Sequence[Cohort], view: View, origins: np.ndarray, horizon: int
-) -> list[Members]:
-    return pooled_members([one.plain[view.log] for one in scales], cohorts, view, origins, horizon)
-
-
-def _stacked(parts: Sequence[Members]) -> np.ndarray:
-    return np.concatenate([part.forecasts for part in parts])
-
-
-def _notes(series: GriddedSeries, parts: Sequence[Members]) -> list[str]:
+def _notes(series: GriddedSeries, parts: Sequence[Forecasts]) -> list[str]:
     if any(part.matches is not None for part in parts):
         return []
     period, observed = series.season.period, np.count_nonzero(~np.isnan(series.values))
@@ -145,11 +82,11 @@ def _notes(series: GriddedSeries, parts: Sequence[Members]) -> list[str]:
 
 
 def _heaviest_matches(
-    block: Sequence[GriddedSeries], parts: Sequence[Members], weights: np.ndarray, top: int
+    block: Sequence[GriddedSeries], parts: Sequence[Forecasts], weights: np.ndarray, top: int
 ) -> list[tuple[Hashable, int, float]]:
     """Each window's kernel weight in each search, times the weight of that search's members."""
     totals: dict[tuple[int, int], float] = defaultdict(float)
-    shares = np.add.reduceat(weights, np.cumsum([0, *(len(part.forecasts) for part in parts[:-1])]))
+    shares = np.add.reduceat(weights, np.cumsum([0, *(len(part.values) for part in parts[:-1])]))
     for part, share in zip(parts, shares, strict=True):
         if part.matches is not None:
             for number, step, weight in zip(*(column.tolist() for column in part.matches), strict=True):

@@ -1,7 +1,7 @@
 """Members that forecast from what followed similar windows, of the series itself or of its peers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from curvecast.fits import FEWEST_FOR_LINEAR, Shrinkage, local_linear, local_mea
 from curvecast.neighbors import EuclideanSpace, Exclusion, Neighborhoods, Sizes, search
 
 from ..data.seasons import Season, repeat_to
+from .base import Block, Forecasts, Kind, Matches
+from .context import context_points
 from .cycles import Cycles, shortest_window
 from .peers import Cohort
 from .views import Examples, View, describe
@@ -16,22 +18,39 @@ from .views import Examples, View, describe
 FEWEST_POOLED = 40
 
 
-class Matches(NamedTuple):
-    """The windows behind a forecast: the number of each one's series, the step after it, and its weight."""
+@dataclass(frozen=True)
+class OwnAnalogues:
+    view: View
+    adjusted: bool = False  # for the covariates' effect
+    name = "own analogues"
+    kind: Kind = "analogues"
+    prior = 1.0
 
-    series: np.ndarray
-    steps: np.ndarray
-    weights: np.ndarray
+    def serves(self, block: Block) -> bool:
+        return not self.adjusted or any(series.covariates for series in block.series)
+
+    def forecast(self, block: Block) -> list[Forecasts]:
+        found = []
+        for number, series in enumerate(block.series):
+            cycles = block.cycles(number, log=self.view.log, adjusted=self.adjusted)
+            context = context_points(cycles, direct_reach(len(series), series.season, block.horizon))
+            found.append(own_members(cycles, number, self.view, context, block.origins, block.horizon))
+        return found
 
 
-class Members(NamedTuple):
-    forecasts: np.ndarray  # (members, origins, steps); origin 0 is the present. NaN where there is none.
-    matches: Matches | None = None
-    classical: bool = False
+@dataclass(frozen=True)
+class PooledAnalogues:
+    view: View
+    name = "pooled analogues"
+    kind: Kind = "analogues"
+    prior = 1.0
 
-    @classmethod
-    def absent(cls, count: int, origins: np.ndarray, horizon: int) -> "Members":
-        return cls(np.full((count, len(origins), horizon), np.nan))
+    def serves(self, block: Block) -> bool:
+        return len(block.series) > 1
+
+    def forecast(self, block: Block) -> list[Forecasts]:
+        panel = [block.cycles(number, log=self.view.log) for number in range(len(block.series))]
+        return pooled_members(panel, block.cohorts, self.view, block.origins, block.horizon)
 
 
 def fewest_values(period: int) -> int:
@@ -48,7 +67,7 @@ def direct_reach(length: int, season: Season, horizon: int) -> int:
 
 def own_members(
     cycles: Cycles, number: int, view: View, context: np.ndarray, origins: np.ndarray, horizon: int
-) -> Members:
+) -> Forecasts:
     """Forecasts from the ends numbered `origins`, each using only windows whose future was known by then."""
     reach = direct_reach(len(cycles.values), cycles.season, horizon)
     library = cycles.examples(reach)
@@ -57,7 +76,7 @@ def own_members(
     available = np.count_nonzero(known_at <= cycles.ends[rows, None], axis=1)
     rows, available = rows[available >= FEWEST_FOR_LINEAR], available[available >= FEWEST_FOR_LINEAR]
     if not len(rows):
-        return Members.absent(view.n_members, origins, horizon)
+        return Forecasts.absent(view.n_members, origins, horizon)
 
     examples = describe(cycles, view, reach)
     points = examples.points - examples.points.mean(axis=0)
@@ -74,14 +93,14 @@ def own_members(
         available,
     )
     matches = Matches(np.full(index.shape[1], number), cycles.ends[library[index[0]]], weights[0])
-    return Members(_forecasts(cycles, examples, departures, rows, len(origins), horizon), matches)
+    return Forecasts(_forecasts(cycles, examples, departures, rows, len(origins), horizon), matches)
 
 
 def pooled_members(
     panel: Sequence[Cycles], cohorts: Sequence[Cohort], view: View, origins: np.ndarray, horizon: int
-) -> list[Members]:
+) -> list[Forecasts]:
     """The same for each series of a panel, from the windows of all its peers."""
-    members = [Members.absent(view.n_members, origins, horizon)] * len(panel)
+    members = [Forecasts.absent(view.n_members, origins, horizon)] * len(panel)
     reach = direct_reach(max(len(cycles.values) for cycles in panel), panel[0].season, horizon)
     # Without rescaling, only logarithms make the windows of different series comparable.
     described = {
@@ -117,7 +136,7 @@ def pooled_members(
         first = 0
         for number, (rows, *_) in asked.items():
             own = departures[first : first + len(rows)]
-            members[number] = Members(
+            members[number] = Forecasts(
                 _forecasts(panel[number], described[number], own, rows, len(origins), horizon),
                 Matches(sources[index[first]], steps[index[first]], weights[first].copy()),
             )

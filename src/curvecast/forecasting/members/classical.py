@@ -1,22 +1,38 @@
 """Members that need no analogues: seasonal naive, seasonal means, the Theta method and a damped trend."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from .analogues import Members
+from .base import Block, Forecasts, Kind
 from .cycles import Cycles
 from .smoothing import DAMPING, smooth
 
 _CYCLES_AVERAGED = 20
 
 
-def classical_members(raw: Cycles, log: Cycles, origins: np.ndarray, horizon: int) -> Members:
-    rows = origins[origins < len(raw.ends)]
-    forecasts = np.concatenate(
-        [raw.restore(_repetitions(raw, rows, horizon), rows), _smoothed(raw, log, rows, horizon)]
-    )
-    members = Members.absent(len(forecasts), origins, horizon)
-    members.forecasts[:, : len(rows)] = forecasts
-    return members._replace(classical=True)
+@dataclass(frozen=True)
+class Classical:
+    adjusted: bool = False  # for the covariates' effect
+    name = "classical"
+    kind: Kind = "classical"
+    prior = 2.0
+
+    def serves(self, block: Block) -> bool:
+        return not self.adjusted or any(series.covariates for series in block.series)
+
+    def forecast(self, block: Block) -> list[Forecasts]:
+        return [self._of_series(block, number) for number in range(len(block.series))]
+
+    def _of_series(self, block: Block, number: int) -> Forecasts:
+        raw, log = (block.cycles(number, log=log, adjusted=self.adjusted) for log in (False, True))
+        rows, horizon = block.origins[block.origins < len(raw.ends)], block.horizon
+        values = np.concatenate(
+            [raw.restore(_repetitions(raw, rows, horizon), rows), _smoothed(raw, log, rows, horizon)]
+        )
+        forecasts = Forecasts.absent(len(values), block.origins, horizon)
+        forecasts.values[:, : len(rows)] = values
+        return forecasts
 
 
 def _repetitions(cycles: Cycles, rows: np.ndarray, horizon: int) -> np.ndarray:
