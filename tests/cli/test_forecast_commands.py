@@ -34,7 +34,7 @@ from curvecast.semimetrics import PCA
 def test_options_give_the_library_s_forecast(run, options, forecaster):
     table = run(f"forecast sea.csv --horizon 3 --level 70 {options}").table
     expected = forecaster().fit(cc.read_series("sea.csv")).predict(3, level=70)
-    assert list(table) == ["ds", "forecast", "lo-70", "hi-70"]
+    assert list(table) == ["ds", "forecast", "lo-70", "hi-70", "mean"]
     assert table["ds"].tolist() == ["2011-01-01", "2011-02-01", "2011-03-01"]
     assert table.iloc[:, 1:].to_numpy() == pytest.approx(expected.iloc[:, 1:].to_numpy(), rel=1e-10)
 
@@ -59,6 +59,55 @@ def test_covariates_come_from_the_rows_after_the_last_value(run, refusal):
     forecast = run("forecast load.csv --horizon 5 --covariates heat").table["forecast"]
     assert (np.sign(forecast - 100) == [1, -1, 1, -1, 1]).all()
     assert "Heat" in refusal("forecast load.csv --horizon 9 --covariates heat")
+
+
+@pytest.mark.parametrize("named", ["", "--covariates heat"])
+def test_a_future_file_serves_a_panel_up_to_a_date(run, refusal, named):
+    days = pd.date_range("2020", periods=206)
+    heat = np.append(np.random.default_rng(0).normal(size=200), [2, -2, 2, -2, 2, -2])
+    shops = [
+        pd.DataFrame({"day": days, "shop": shop, "Heat": sign * heat}) for shop, sign in (("a", 1), ("b", -1))
+    ]
+    whole = pd.concat(shops).assign(sales=lambda frame: 100 + 10 * frame["Heat"])
+    whole.drop(index=range(200, 206)).to_csv("sales.csv", index=False)
+    ahead = whole.loc[[200, 201, 203, 204, 205]].assign(sales=None).rename(columns=str.upper)
+    ahead.to_csv("ahead.csv", index=False, sep=";", decimal=",", date_format="%d.%m.%Y")
+    line = f"forecast sales.csv --until 2020-07-24 --future ahead.csv {named}"
+    outcome = run(line)
+    signs = np.sign(outcome.table["forecast"].to_numpy().reshape(2, 6) - 100)
+    assert signs[:, [0, 1, 3, 4, 5]].tolist() == [[1, -1, -1, 1, -1], [-1, 1, 1, -1, 1]]
+    assert "was filled: 2020-07-21" in outcome.err
+    assert "ahead.csv" in refusal(f"{line} -o ahead.csv")
+
+
+def test_quantiles_totals_and_shares_are_the_library_s(run):
+    expected = cc.KernelForecaster().fit(cc.read_series("sea.csv")).forecast(3, quantiles=0.9)
+    outcome = run(
+        "forecast sea.csv --until 2011-03 --model kernel --quantiles 0.9 --totals sum.csv "
+        "--report page.html --origins 0"
+    )
+    assert outcome.table["q-90"].tolist() == pytest.approx(expected.frame["q-90"].tolist())
+    assert pd.read_csv("sum.csv")["hi-80"].tolist() == pytest.approx(expected.totals["hi-80"].tolist())
+    page = Path("page.html").read_text()
+    assert f"the expected total is {expected.totals['mean'][0]:.2f}" in page
+    assert "100% from analogues" in page
+    assert "100% from analogues" in outcome.err
+
+
+def test_backtest_compares_models_on_a_sliding_window(run):
+    models = {
+        "KernelForecaster": cc.KernelForecaster(),
+        "distance": cc.KernelForecaster(None, cc.DistanceRegressor()),
+    }
+    expected = cc.backtest(models, cc.read_series("sea.csv"), 6, 1, max_history=120).summary
+    line = "backtest sea.csv --horizon 6 --origins 1 --model kernel --compare distance --max-history 120"
+    summary = pd.DataFrame(run(f"{line} --json --report page.html").json["summary"]).set_index("method")
+    pd.testing.assert_frame_equal(summary, expected)
+
+
+@pytest.mark.parametrize("options", ["", "--horizon 3 --until 2012"])
+def test_a_forecast_needs_one_end(refusal, options):
+    assert "either --horizon" in refusal(f"forecast sea.csv {options}")
 
 
 def test_a_bad_series_of_a_panel_is_reported_once(run):
@@ -121,6 +170,8 @@ def test_the_scheduler_reaches_the_forecaster(run, monkeypatch):
         ("--horizon 2 --level 0.8", "percentage"),
         ("--horizon 2 --model auto --transform box-cox", "does not take --transform"),
         ("--horizon 2 --model kernel --covariates heat", "does not take --covariates"),
+        ("--horizon 2 --holidays Narnia", "No holidays are known"),
+        ("--horizon 2 --quantiles 90", "between 0 and 1"),
         ("--horizon 2 --lambda 0", "no effect without --transform"),
         ("--horizon 2 --difference twice", "difference must be"),
         ("--horizon 2 --kernel box", "must be one of"),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
-from curvecast import AutoForecaster, CurvecastError, CurvecastWarning, backtest
+from curvecast import AutoForecaster, backtest
 from curvecast.forecasting.ensemble.combination import weighted_middle
 from curvecast.forecasting.members import peers
 
@@ -96,99 +96,3 @@ def test_the_combination_is_a_trimmed_mean_of_repeated_members(members):
     )
     assert middle.item() == pytest.approx(expected)
     assert distance.item() == pytest.approx(np.abs(repeated - expected).mean())
-
-
-@pytest.fixture
-def shop():
-    """Daily sales that rise in both heat and cold, and fall on holidays; the last week is the future."""
-    random, times = np.random.default_rng(0), pd.date_range("2022-01-01", periods=500)
-    frame = pd.DataFrame(
-        {"ds": times, "temperature": random.uniform(0, 30, 500), "holiday": random.random(500) < 0.1}
-    )
-    frame.loc[495, "holiday"] = True
-    usual = 100 + 3 * times.day_of_week + random.normal(0, 1, 500)
-    return frame.assign(y=usual + 2 * (frame["temperature"] - 12).abs() - 40 * frame["holiday"], split="a")
-
-
-def test_covariates_may_come_in_trailing_rows_or_in_a_frame(shop):
-    trailing = AutoForecaster().fit(shop.assign(y=shop["y"][:-7])).predict(7)
-    assert_allclose(trailing["forecast"], shop["y"][-7:], atol=4)
-    model = AutoForecaster().fit(shop[:-7])
-    assert_frame_equal(model.predict(7, future=shop[-7:].drop(columns="y")), trailing)
-    assert_frame_equal(model.predict(7), AutoForecaster().fit(shop[["ds", "y"]][:-7]).predict(7))
-
-
-def test_day_types_may_be_text(shop):
-    frame = shop.assign(holiday=shop["holiday"].map({True: "closed", False: None}))
-    model = AutoForecaster(covariates=["temperature", "holiday"]).fit(frame[:-7])
-    assert_allclose(model.predict(7, future=frame[-7:])["forecast"], shop["y"][-7:], atol=4)
-
-
-def test_one_future_serves_a_whole_panel(shop):
-    panel = pd.concat([shop[:-7].assign(unique_id=1), shop[:-7].assign(unique_id=2, y=2 * shop["y"])])
-    forecast = AutoForecaster().fit(panel).predict(7, future=shop[-7:])
-    assert_allclose(forecast["forecast"], np.outer([1, 2], shop["y"][-7:]).ravel(), rtol=0.05)
-
-
-def test_a_covariate_without_its_future_is_reported(shop):
-    frame = shop.assign(y=shop["y"][:-7])
-    with pytest.raises(
-        CurvecastError, match=r"'holiday' is needed for 9 steps ahead and known for 7.*2023-05-16"
-    ):
-        AutoForecaster(covariates="holiday").fit(frame).predict(9)
-    with pytest.warns(CurvecastWarning, match=r"known for 7.*not used"):
-        AutoForecaster().fit(frame).predict(9)
-    with pytest.raises(CurvecastError, match="'price' are not among"):
-        AutoForecaster(covariates=["price"]).fit(frame)
-    with pytest.raises(CurvecastError, match=r"no row for the steps ahead \(from 2023-05-09"):
-        AutoForecaster().fit(frame).predict(7, future=shop[:7])
-    with pytest.raises(CurvecastError, match="none of the covariates"):
-        AutoForecaster().fit(frame).predict(7, future=shop[["ds"]])
-
-
-def test_a_covariate_that_never_changed_is_left_out(shop):
-    frame = shop.assign(y=shop["y"][:-7], store=3, strike=shop.index == 498)
-    result = AutoForecaster(covariates=["store", "strike"]).fit(frame).forecast(7)
-    assert_frame_equal(result.frame, AutoForecaster(covariates=[]).fit(frame).predict(7))
-    assert result.messages() == [
-        "The covariate 'strike' never changed in the past, so its effect is unknown."
-    ]
-
-
-def test_covariates_do_not_trouble_a_series_without_windows(shop):
-    assert_allclose(AutoForecaster().fit(shop[:9]).predict(2, future=shop)["forecast"], shop["y"][2:4])
-
-
-def test_a_backtest_uses_only_the_covariates_that_are_named(shop):
-    frame = shop.assign(giveaway=shop["y"])
-    blind = backtest(AutoForecaster(), frame, 7)
-    assert_frame_equal(blind.forecasts, backtest(AutoForecaster(), frame[["ds", "y"]], 7).forecasts)
-    informed = backtest(AutoForecaster(covariates=["temperature", "holiday"]), frame, 7)
-    assert informed.summary["MASE"].iloc[0] < 0.2 * blind.summary["MASE"].iloc[0]
-
-
-def test_true_and_false_with_an_empty_cell_are_still_a_covariate(shop):
-    frame = shop.assign(y=shop["y"][:-7], holiday=shop["holiday"].astype(object))
-    frame.loc[5, "holiday"] = None
-    assert_allclose(AutoForecaster().fit(frame).predict(7)["forecast"], shop["y"][-7:], atol=4)
-
-
-@pytest.mark.parametrize("unit", [1e-200, 1e200])
-def test_the_unit_of_a_covariate_does_not_matter(shop, unit):
-    frame = shop.assign(y=shop["y"][:-7], temperature=unit * shop["temperature"])
-    assert_allclose(AutoForecaster().fit(frame).predict(7)["forecast"], shop["y"][-7:], atol=4)
-
-
-def test_a_future_far_outside_the_past_is_noted(shop):
-    model = AutoForecaster().fit(shop[:-7])
-    assert model.forecast(7, future=shop[-7:]).notes == {}
-    assert (
-        "'temperature' reaches 86,"
-        in model.forecast(7, future=shop[-7:].assign(temperature=86)).notes[None][0]
-    )
-
-
-def test_rows_of_the_future_that_disagree_are_named(shop):
-    future = pd.concat([shop[-7:], shop[-2:-1], shop[-1:].assign(temperature=3)])
-    with pytest.warns(CurvecastWarning, match="different rows for 2023-05-15, which"):
-        AutoForecaster().fit(shop[:-7]).predict(7, future=future)

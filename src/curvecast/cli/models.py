@@ -24,6 +24,7 @@ REGRESSORS: dict[str, tuple[str, dict[str, str]]] = {
     "functional-linear": ("FunctionalLinearRegressor", {}),
 }
 _TUNED = {"n_neighbors", "bandwidth", "rank", "ridge", "penalty", "response_bandwidth", "pilot", "lmbda"}
+_OF_EVERY_FORECASTER = ("period", "clean", "n_jobs", "scheduler")
 _OF_KERNEL_FORECASTER = {"transform", "lmbda", "difference", "n_origins"}
 # These options act only when another has one of some values.
 _DEPENDS_ON = {
@@ -50,8 +51,8 @@ def forecaster_of(options: ModelOptions, own: ForecasterOptions) -> Any:
     settings, own_settings = _settings(options), _settings(own)
     if own.scheduler is not None and own.n_jobs is not None:
         raise CurvecastError("With --scheduler the cluster's workers do the work: leave out --n-jobs.")
-    shared = {"period", "n_jobs", "scheduler"}
-    takes = {"auto": shared | {"covariates"}}
+    shared = set(_OF_EVERY_FORECASTER)
+    takes = {"auto": shared | {"covariates", "holidays"}}
     for name in ["kernel", *(name for name in REGRESSORS if name != "auto")]:
         takes[name] = shared | _OF_KERNEL_FORECASTER | _parameters(name)
     name = _choose(options.model, [*settings, *own_settings], takes)
@@ -65,6 +66,12 @@ def forecaster_of(options: ModelOptions, own: ForecasterOptions) -> Any:
             "A forecaster cuts its own curves, so it takes no precomputed distances: use l2."
         )
     return KernelForecaster(regressor=regressor, **own_settings)
+
+
+def rival_forecasters(models: Iterable[str], own: ForecasterOptions) -> dict[str, Any]:
+    """These models with their default settings, but for the options that every forecaster takes."""
+    shared = ForecasterOptions(**{name: getattr(own, name) for name in _OF_EVERY_FORECASTER})
+    return {model: forecaster_of(ModelOptions(model=model), shared) for model in models}
 
 
 def takes_distances(regressor: Any) -> bool:

@@ -65,12 +65,17 @@ def forecast_levels(texts: list[str] | None) -> list[float]:
     return numbers("--level", texts or ["80,95"])
 
 
+def forecast_quantiles(texts: list[str] | None) -> list[float] | None:
+    return numbers("--quantiles", texts) if texts else None
+
+
 Json = Annotated[bool, option("", "Give the result as JSON.", "--json")]
 Report = Annotated[Path | None, option("PAGE.html", "Write a page with the plots.", "--report")]
 CsvOutput = Annotated[Path | None, option("FILE", "Write the result here, not to stdout.", "--output", "-o")]
 SeriesFile = Annotated[str, argument("DATA", "A table with one series or many; - for standard input.")]
 ReportSeries = Annotated[list[str] | None, option("IDS", "The series that the report draws.")]
 Horizon = Annotated[int, option("N", "How many steps ahead.")]
+Quantiles = Annotated[list[str] | None, option("FRACTIONS", "Quantiles, such as 0.1,0.9.", "--quantiles")]
 ForecastLevels = Annotated[list[str] | None, option("PERCENT", "The intervals' levels; 80,95 by default.")]
 
 _reading = partial(option, panel="Reading (each overrides a guess)")
@@ -154,7 +159,13 @@ class ForecasterOptions:
     period: Annotated[int | None, _forecaster("N", "Steps in a cycle, if not as the times imply.")] = None
     covariates: Annotated[
         list[str] | None,
-        _forecaster("COLUMNS", "Columns known in advance. Their future goes in rows after the last value."),
+        _forecaster("COLUMNS", "Columns known in advance: give their future in rows after the last value."),
+    ] = None
+    holidays: Annotated[str | None, _forecaster("REGION", "Whose holidays matter, such as US or DE-BY.")] = (
+        None
+    )
+    clean: Annotated[
+        bool | None, _forecaster("", "Whether codes and glitches are taken as gaps; by default they are.")
     ] = None
     transform: Annotated[str | None, _forecaster("NAME", "box-cox or yeo-johnson.")] = None
     lmbda: Annotated[str | None, _forecaster("VALUES", "The transform's exponent.", "--lambda")] = None

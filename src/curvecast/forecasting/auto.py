@@ -1,20 +1,20 @@
 """The automatic forecaster."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from curvecast._state import saveable
-from curvecast.errors import CurvecastError
 
-from .base import Forecaster, Outcome
+from .base import Forecaster
 from .data.seasons import repeat_to
 from .data.series import GriddedSeries
 from .ensemble.parallel import run_tasks, workers
 from .ensemble.pool import forecast_block
 from .members.peers import split_into_blocks
 from .results import SeriesForecast
+from .running import Outcome
 
 LONGEST_MODELLED_HORIZON = 2000
 _BLOCKS_THAT_KEEP_WORKERS_BUSY = 4
@@ -35,7 +35,7 @@ class AutoForecaster(Forecaster):
     n_jobs
         Worker processes, as in joblib. The result does not depend on it.
     covariates
-        Columns whose future is known, such as temperature or holidays. By default, every numeric column
+        Columns whose future is known, such as temperature or holidays. By default, every column
         whose values are given for the whole horizon, in rows after the last y or in `future`.
     timezone
         The zone whose clock the pattern follows. Stamps without a zone are then read as UTC.
@@ -43,6 +43,8 @@ class AutoForecaster(Forecaster):
         The address of a Dask scheduler, whose workers then do the work.
     holidays
         The country or region whose holidays the series follow, such as "US" or "DE-BY".
+    clean
+        Whether codes for missing values, glitches and an unfinished last period are taken as gaps.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class AutoForecaster(Forecaster):
         timezone: str | None = None,
         scheduler: str | None = None,
         holidays: str | None = None,
+        clean: bool = True,
     ):
         self.period = period
         self.n_jobs = n_jobs
@@ -61,13 +64,7 @@ class AutoForecaster(Forecaster):
         self.timezone = timezone
         self.scheduler = scheduler
         self.holidays = holidays
-
-    def _named_covariates(self) -> list[str] | None:
-        if self.covariates is None:
-            return None
-        if not isinstance(self.covariates, Iterable):
-            raise CurvecastError(f"covariates must be a list of column names, not {self.covariates!r}.")
-        return [self.covariates] if isinstance(self.covariates, str) else list(dict.fromkeys(self.covariates))
+        self.clean = clean
 
     def _forecast_series(
         self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int

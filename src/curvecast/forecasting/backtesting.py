@@ -1,8 +1,8 @@
 """Forecast from earlier origins, and score the forecasts against what followed."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,30 +10,41 @@ from sklearn.base import clone
 
 from curvecast._checks import check_count
 from curvecast._progress import report
-from curvecast.errors import CurvecastError
+from curvecast.errors import CurvecastError, listing
 
-from .base import Forecaster, Levels, check_horizon, check_limit, read_levels, warn_of
+from .base import Forecaster, warn_of
 from .data.calendar import NO_STAMP
+from .data.cleaning import without_codes
+from .data.future import with_future
 from .data.gridding import NothingUsable
-from .data.series import GriddedSeries, Panel
-from .results import level_name, long_frame, messages
-from .scores import score
+from .data.horizons import StepsAhead, check_horizon, check_limit, steps_wanted
+from .data.screening import screen_covariates
+from .data.series import GivenPanel, GivenSeries, GriddedSeries
+from .fitted import ForecasterFit
+from .results import Columns, Levels, Prediction, long_frame, messages, probabilities_of, quantile_columns
+from .running import run_method
+from .scores import QUANTILE_LOSS, quantile_loss, score
 
 MOST_ORIGINS = 10_000
-_FEWEST_BEFORE_AN_ORIGIN = 2
 BASELINE = "seasonal naive"
+_FEWEST_BEFORE_AN_ORIGIN = 2
+_DECILES = np.arange(1, 10) / 10
+_KEYS = ("unique_id", "origin", "step")
+
+_Series = TypeVar("_Series", bound=GivenSeries)
 
 
 @dataclass(frozen=True, repr=False)
 class Backtest:
-    """The scores of a forecaster beside those of seasonal naive, and the forecasts behind them."""
+    """The scores of forecasters beside those of seasonal naive, and the forecasts behind them."""
 
-    summary: pd.DataFrame  # a row a method: MASE, sMAPE, RMSE, and coverage-80 and so on
+    summary: pd.DataFrame  # a row a method: MASE, sMAPE, RMSE, coverage-80 and so on, and quantile-loss
     by_step: pd.DataFrame  # the same for each step ahead, with columns step and method
-    forecasts: pd.DataFrame  # a row for each observed value that was forecast
-    description: str  # the forecaster's one-line summary at the last origin
+    forecasts: pd.DataFrame  # a row for each observed value that was forecast; for a dict, by each method
+    description: str  # the first forecaster's one-line summary at the last origin
     notes: dict[Hashable, list[str]]
     skipped: dict[Hashable, str]
+    covariates: list[str]  # those that were used
 
     def messages(self) -> list[str]:
         return messages(self.notes, self.skipped)
@@ -43,104 +54,224 @@ class Backtest:
 
 
 def backtest(
-    forecaster: Forecaster,
+    forecaster: Forecaster | Mapping[str, Forecaster],
     data: Any,
     horizon: int,
     n_origins: int = 3,
     *,
     step: int | None = None,
     level: Levels = (80, 95),
+    quantiles: Levels = None,
+    max_history: int | None = None,
+    future: Any = None,
 ) -> Backtest:
     """Refit a copy of the forecaster at each of `n_origins` origins, on the values before it alone.
 
-    The last origin lies `horizon` steps before the end of each series, and the others `step` apart (by
-    default, one horizon). Gaps are never scored. Covariates that the forecaster names are taken as known
-    in advance; it uses no others here, since any other column might give y away.
+    Several forecasters, given by name in a dict, are scored on the same values. The last origin lies
+    `horizon` steps before the end of each series, and the others `step` apart (by default, one horizon).
+    With `max_history`, each fit sees only so many values: a sliding window. The quantile loss is that of
+    the `quantiles`, or else of the deciles. Gaps and codes for missing values are never scored.
+
+    The covariates are those that `predict` would use, given the same data and `future`. Their actual values
+    stand in for forecasts of them.
     """
-    if not isinstance(forecaster, Forecaster):
-        raise CurvecastError(f"backtest needs an AutoForecaster or a KernelForecaster, not {forecaster!r}.")
-    model, levels = clone(forecaster), read_levels(level)
-    panel = model._read(data)
-    if model._named_covariates() is None:
-        panel = replace(panel, series=[replace(one, covariates={}) for one in panel.series])
+    models = _by_name(forecaster)
     check_limit("n_origins", n_origins, MOST_ORIGINS)
-    horizon = check_horizon(horizon, n_origins * len(panel.series))
+    horizon = check_horizon(horizon, n_origins)
     step = horizon if step is None else step
     check_count("step", step)
-    needed = horizon + (n_origins - 1) * step + _FEWEST_BEFORE_AN_ORIGIN
-    if (longest := max(map(len, panel.series))) < needed:
-        raise CurvecastError(
-            f"{n_origins} origins {step} steps apart with a horizon of {horizon} need {needed} values, but the "
-            f"{'longest ' * panel.has_ids}series has {longest}. Use fewer origins or a shorter horizon."
-        )
+    if max_history is not None:
+        check_count("max_history", max_history, least=_FEWEST_BEFORE_AN_ORIGIN)
+    columns = quantile_columns(level, quantiles)
+    scored_quantiles = quantile_columns(None, _DECILES if columns and quantiles is None else quantiles)
+    plan = _Plan(horizon, n_origins, step, max_history, columns, scored_quantiles)
+    trials = {name: _Trial(model, data, future, plan) for name, model in models.items()}
+    frames = _on_shared_rows({name: trial.forecasts() for name, trial in trials.items()})
 
-    parts: dict[Hashable, list[dict[str, np.ndarray]]] = {one.name: [] for one in panel.series}
-    notes: dict[Hashable, list[str]] = {name: list(remarks) for name, remarks in panel.notes.items()}
-    failures: dict[Hashable, str] = {}
-    for done, back in enumerate(horizon + step * np.arange(n_origins)[::-1]):
-        report("Forecasting from past origins", done, n_origins)
-        found, remarks, failed = _forecast_from(model, panel, int(back), horizon, levels)
-        failures |= failed
-        if found:
-            description = model.summary()
-        for name, columns in found.items():
-            parts[name].append(columns)
-        for name, lines in remarks.items():
-            # A note that recurs at each origin with other counts is kept once, in its latest form.
-            heads = {line.partition(":")[0] for line in lines}
-            notes[name] = [old for old in notes.get(name, []) if old.partition(":")[0] not in heads] + lines
-
-    skipped = dict(panel.skipped)
-    for name, scored in parts.items():
-        reason = failures.get(name, "it has too few values before the origin, or none after it")
-        if not scored:
-            skipped[name] = reason
-        elif len(scored) < n_origins:
-            notes.setdefault(name, []).append(
-                f"only {len(scored)} of {n_origins} origins were scored: {reason}"
-            )
-    rows = [(name, columns) for name, scored in parts.items() for columns in scored]
-    if not rows:
-        raise NothingUsable(skipped)
-    forecasts = long_frame(panel, rows, stamps=("origin", "ds"))
-    methods = {type(model).__name__: "forecast", BASELINE: "naive"}
-    summary, by_step = score(forecasts, methods, [level_name(level) for level in levels])
-    result = Backtest(summary, by_step, forecasts, description, notes, skipped)
+    first = next(iter(frames.values()))
+    naive = first[[name for name in (*_KEYS, "y", "scale") if name in first]].assign(forecast=first["naive"])
+    summary, by_step = score(frames | {BASELINE: naive})
+    if isinstance(forecaster, Mapping):
+        first = pd.concat(frames, names=["method"]).reset_index("method").reset_index(drop=True)
+    notes: dict[Hashable, list[str]] = {}
+    for trial in trials.values():
+        for name, lines in trial.notes.items():
+            notes[name] = list(dict.fromkeys(notes.get(name, []) + lines))
+    skipped = {name: reason for trial in trials.values() for name, reason in trial.skipped.items()}
+    covariates = list(dict.fromkeys(name for trial in trials.values() for name in trial.covariates))
+    description = next(iter(trials.values())).description
+    result = Backtest(summary, by_step, first, description, notes, skipped, covariates)
     warn_of(result.messages(), "the result's notes and skipped")
     return result
 
 
-def _forecast_from(
-    model: Forecaster, panel: Panel, back: int, horizon: int, levels: np.ndarray
-) -> tuple[dict[Hashable, dict[str, np.ndarray]], dict[Hashable, list[str]], dict[Hashable, str]]:
-    """The scored rows of each series from the origin `back` steps before its end; notes; and failures."""
-    whole = {one.name: one for one in panel.series if len(one) - back >= _FEWEST_BEFORE_AN_ORIGIN}
-    past = [one.until(len(one) - back) for one in whole.values()]
-    following = {}
-    for one in past:
-        ahead = np.arange(1, horizon + 1)
-        stamps = one.stamps(len(one) - 1 + ahead)
-        seen = ~np.isnan(whole[one.name].ahead_of(np.array([len(one)]), horizon)[0]) & (stamps != NO_STAMP)
-        following[one.name] = stamps[seen], ahead[seen]
-    try:
-        model._fit_panel(replace(panel, series=past, notes={}, skipped={}))
-        found, notes, failures = model._run(model.panel_.series, following, horizon, levels, top=0)
-    except NothingUsable as error:
-        return {}, {}, error.reasons
-    scored = {}
-    for one, result in found:
-        stamps, ahead = following[one.name]
-        if len(ahead):
-            scored[one.name] = {
-                "origin": np.repeat(one.existing_stamps(np.array([len(one) - 1])), len(ahead)),
-                "ds": stamps,
-                "step": ahead,
-                "y": whole[one.name].values[len(one) - 1 + ahead],
-                **result.columns(one, levels, ahead),
-                "naive": one.seasonal_naive(horizon)[ahead - 1],
-                "scale": np.full(len(ahead), _mase_scale(one)),
-            }
-    return scored, notes, failures
+def _by_name(forecaster: Any) -> dict[str, Forecaster]:
+    named = forecaster if isinstance(forecaster, Mapping) else {type(forecaster).__name__: forecaster}
+    if not named or not all(isinstance(one, Forecaster) for one in named.values()):
+        raise CurvecastError(
+            f"backtest needs an AutoForecaster, a KernelForecaster or a dict of them, not {forecaster!r}."
+        )
+    if BASELINE in named:
+        raise CurvecastError(f"{BASELINE!r} is the name of the baseline. Give the forecaster another.")
+    return {str(name): clone(one) for name, one in named.items()}
+
+
+def _on_shared_rows(frames: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Only what every forecaster forecast is scored, and by the first one's scale."""
+    if len(frames) == 1:
+        return frames
+    first, *others = frames.values()
+    keys = [key for key in _KEYS if key in first]
+    shared = first[[*keys, "naive", "scale"]]
+    for rows in others:
+        shared = shared.merge(rows[keys])
+    if shared.empty:
+        raise CurvecastError(
+            f"No series can be forecast by all of {listing(frames)}. Backtest them one by one."
+        )
+    return {
+        name: shared.merge(rows.drop(columns=["naive", "scale"]))[rows.columns]
+        for name, rows in frames.items()
+    }
+
+
+@dataclass(frozen=True)
+class _Plan:
+    horizon: int
+    n_origins: int
+    step: int
+    max_history: int | None
+    columns: dict[str, float]  # the probability of each column to show
+    scored_quantiles: dict[str, float]
+
+    def check_length(self, series: list[GivenSeries]) -> None:
+        check_horizon(self.horizon, self.n_origins * len(series))
+        needed = self.horizon + (self.n_origins - 1) * self.step + _FEWEST_BEFORE_AN_ORIGIN
+        if (longest := max(map(len, series))) < needed:
+            which = "series" if series[0].name is None else "longest series"
+            raise CurvecastError(
+                f"{self.n_origins} origins {self.step} steps apart with a horizon of {self.horizon} need {needed} "
+                f"values, but the {which} has {longest}. Use fewer origins or a shorter horizon."
+            )
+
+
+class _Trial:
+    """One forecaster, from every origin."""
+
+    def __init__(self, model: Forecaster, data: Any, future: Any, plan: _Plan):
+        self.model, self.plan = model, plan
+        given = model._read(data)
+        plan.check_length(given.series)
+        # Glitches are scored like any value: leaving out what is hard to forecast would flatter.
+        whole = ForecasterFit(model._settings() | {"clean": False}, given)
+        self.panel = whole.panel
+        self.actual = {one.name: without_codes(one) if model.clean else one for one in self.panel.series}
+        self.given = given if whole.has_named_covariates else self._as_predict_would_see(given, future)
+        self.notes = {name: list(lines) for name, lines in given.notes.items()}
+        self.skipped = dict(given.skipped)
+        self.covariates: list[str] = []
+        self.description = ""
+        self.origins: dict[Hashable, int] = {}  # how many values of each series lie before the present origin
+
+    def _as_predict_would_see(self, given: GivenPanel, future: Any) -> GivenPanel:
+        """Without the columns whose future is not given or not believable: they might give y away."""
+        panel = self.panel
+        if not panel.series[0].covariates:
+            return given
+        wanted = steps_wanted(panel, self.plan.horizon, until=None)
+        if future is not None:
+            panel, _, _ = with_future(panel, future, self.model.timezone, wanted)
+        series = []
+        for own, one in zip(given.series, panel.series, strict=True):
+            steps = wanted[one.name]
+            used = screen_covariates(one, panel, steps, steps.reach, are_named=False).series.covariates
+            series.append(replace(own, covariates={name: own.covariates[name] for name in used}))
+        return replace(given, series=series)
+
+    def forecasts(self) -> pd.DataFrame:
+        plan = self.plan
+        parts: dict[Hashable, list[Columns]] = {name: [] for name in self.actual}
+        failures: dict[Hashable, str] = {}
+        for done in range(plan.n_origins):
+            report("Forecasting from past origins", done, plan.n_origins)
+            found, failed = self._from_origin(back=plan.horizon + (plan.n_origins - 1 - done) * plan.step)
+            failures |= failed
+            for one in found:
+                parts[one.series.name].append(self._scored(one))
+        for name, scored in parts.items():
+            reason = failures.get(name, "it has too few values before the origin")
+            if not scored:
+                self.skipped[name] = reason
+            elif len(scored) < plan.n_origins:
+                note = f"only {len(scored)} of {plan.n_origins} origins were scored: {reason}"
+                self.notes.setdefault(name, []).append(note)
+        rows = [(name, columns) for name, scored in parts.items() for columns in scored]
+        if not rows:
+            raise NothingUsable(self.skipped)
+        return long_frame(self.panel, rows, stamps=("origin", "ds"))
+
+    def _from_origin(self, back: int) -> tuple[list[Prediction], dict[Hashable, str]]:
+        """The forecasts from `back` steps before the end of each series, and why others have none."""
+        model, plan = self.model, self.plan
+        self.origins = {one.name: len(one) - back for one in self.given.series}
+        cuts = (
+            self._before_origin(one)
+            for one in self.given.series
+            if len(one) - back >= _FEWEST_BEFORE_AN_ORIGIN
+        )
+        past = [one for one in cuts if not np.isnan(self._before_origin(self.actual[one.name]).values).all()]
+        if not past:
+            return [], {}
+        try:
+            model._fit_panel(replace(self.given, series=past, notes={}, skipped={}))
+            wanted = {one.name: self._observed_ahead(one.name) for one in past}
+            probabilities = probabilities_of(plan.columns | plan.scored_quantiles)
+            run = run_method(model._forecast_series, model.fit_, model.panel_, wanted, probabilities, top=0)
+        except NothingUsable as error:
+            return [], error.reasons
+        self.description, self.covariates = model.summary(), run.covariates
+        for name, lines in run.notes.items():
+            # A note that recurs at each origin with other counts is kept once, in its latest form.
+            heads = {line.partition(":")[0] for line in lines}
+            older = [line for line in self.notes.get(name, []) if line.partition(":")[0] not in heads]
+            self.notes[name] = older + lines
+        return run.found, run.skipped
+
+    def _before_origin(self, series: _Series) -> _Series:
+        past = series.until(self.origins[series.name])
+        return past if self.plan.max_history is None else past.latest(self.plan.max_history)
+
+    def _observed_ahead(self, name: Hashable) -> StepsAhead:
+        actual, ahead = self.actual[name], np.arange(1, self.plan.horizon + 1)
+        steps = self.origins[name] - 1 + ahead
+        stamps = actual.stamps(steps)
+        seen = ~np.isnan(actual.values[steps]) & (stamps != NO_STAMP)
+        return StepsAhead(stamps[seen], ahead[seen])
+
+    def _scored(self, found: Prediction) -> Columns:
+        plan, name = self.plan, found.series.name
+        actual, (stamps, ahead, _) = self.actual[name], self._observed_ahead(name)
+        past = replace(self._before_origin(actual), season=found.series.season)
+        y = actual.values[self.origins[name] - 1 + ahead]
+        columns = found.by_step(plan.columns)
+        mean = columns.pop("mean")
+        columns |= {
+            "naive": past.seasonal_naive(plan.horizon)[ahead - 1],
+            "scale": np.full(len(ahead), _mase_scale(past)),
+            "mean": mean,
+        }
+        if plan.scored_quantiles:
+            values = found.by_step(plan.scored_quantiles)
+            columns[QUANTILE_LOSS] = quantile_loss(
+                y, ((p, values[q]) for q, p in plan.scored_quantiles.items())
+            )
+        return {
+            "origin": np.full(len(ahead), past.last_stamp),
+            "ds": stamps,
+            "step": ahead,
+            "y": y,
+            **columns,
+        }
 
 
 def _mase_scale(series: GriddedSeries) -> float:

@@ -1,12 +1,49 @@
 """What a forecaster finds for one series, and the frames that users get."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from curvecast.errors import CurvecastError
+from curvecast.regression.trust import check_level
+
 from .data.series import GriddedSeries, Panel
+
+KINDS = ("analogues", "classical", "learned")
+_CHANCE_OF_A_REAL_CHANGE = 0.2  # where the last value is in doubt
+
+Levels = float | Iterable[float] | None
+Columns = dict[str, np.ndarray]
+
+
+def quantile_columns(level: Levels, quantiles: Levels = None) -> dict[str, float]:
+    """The probability of each column: lo- and hi- for each level in per cent, then q- for each quantile."""
+    columns = {}
+    levels, fractions = _as_list(level), _as_list(quantiles)
+    for one in levels:
+        check_level(one)
+    for one in sorted(levels):
+        columns[f"lo-{one:.10g}"], columns[f"hi-{one:.10g}"] = (100 - one) / 200, (100 + one) / 200
+    for one in fractions:
+        if not isinstance(one, Real) or not 0 < float(one) < 1:
+            raise CurvecastError(f"quantiles must lie between 0 and 1, such as [0.1, 0.9]; got {one!r}.")
+    columns |= {f"q-{100 * one:.10g}": one for one in sorted(fractions)}
+    return {name: round(float(probability), 12) for name, probability in columns.items()}
+
+
+def probabilities_of(columns: dict[str, float]) -> np.ndarray:
+    """Ascending, and with the median, which a total needs."""
+    return np.unique([0.5, *columns.values()])
+
+
+def _as_list(values: Levels) -> list[Any]:
+    if values is None:
+        return []
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 @dataclass
@@ -19,18 +56,58 @@ class SeriesForecast:
     analogues: list[tuple[Hashable, int, float]] = field(default_factory=list)  # series, step, weight
     mean: np.ndarray | None = None  # None if it is the point
     total_offsets: np.ndarray | None = None  # each quantile of the sum so far, less the sum of the means
-    shares: dict[str, float] = field(default_factory=dict)  # of "analogues", "classical" and "learned"
+    shares: dict[str, float] = field(default_factory=dict)  # of each of the KINDS of member
 
-    def columns(self, series: GriddedSeries, levels: np.ndarray, ahead: np.ndarray) -> dict[str, np.ndarray]:
-        """At so many positions ahead. An hour that the clock repeats is expected to repeat its values."""
-        path = np.concatenate([series.filled, np.maximum(self.point, series.lowest)])
-        point = path[np.maximum(len(series) - 1 + ahead, 0)]
-        columns = {"forecast": point}
-        quantiles = np.maximum(point + self.offsets[:, np.maximum(ahead - 1, 0)], series.lowest)
-        for place, level in enumerate(levels):
-            columns[f"lo-{level_name(level)}"] = quantiles[len(levels) - 1 - place]
-            columns[f"hi-{level_name(level)}"] = quantiles[len(levels) + place]
-        return columns
+
+@dataclass(frozen=True)
+class Prediction:
+    """One series' result, at the stamps that were asked for."""
+
+    series: GriddedSeries
+    result: SeriesForecast
+    probabilities: np.ndarray
+    stamps: np.ndarray
+    ahead: np.ndarray  # how many positions after the last value each stamp lies
+
+    def by_step(self, wanted: dict[str, float]) -> Columns:
+        point = self._at_stamps(self.result.point)
+        offsets = self.result.offsets[:, np.maximum(self.ahead - 1, 0)] * (self.probabilities != 0.5)[:, None]
+        return {"forecast": point, **self._named(point, offsets, wanted, n_steps=1), "mean": self._means()}
+
+    def in_total(self, wanted: dict[str, float]) -> Columns:
+        mean, last = self._means().sum(keepdims=True), max(int(self.ahead.max()) - 1, 0)
+        offsets = self.result.total_offsets
+        if offsets is None:  # as if all errors moved together, which errs on the wide side
+            offsets = self.result.offsets.cumsum(axis=1)
+        columns = self._named(mean, offsets[:, [last]], {"forecast": 0.5} | wanted, len(self.ahead))
+        return {"start": self.stamps[:1], "end": self.stamps[-1:], **columns, "mean": mean}
+
+    def _means(self) -> np.ndarray:
+        return self._at_stamps(self.result.point if self.result.mean is None else self.result.mean)
+
+    def _at_stamps(self, path: np.ndarray) -> np.ndarray:
+        """An hour that the clock repeats is expected to repeat its values."""
+        values = np.maximum(path, self.series.lowest)[np.maximum(self.ahead - 1, 0)]
+        if (again := self.ahead < 1).any():
+            values[again] = self.series.filled[np.maximum(len(self.series) - 1 + self.ahead[again], 0)]
+        return values
+
+    def _named(
+        self, centre: np.ndarray, offsets: np.ndarray, wanted: dict[str, float], n_steps: int
+    ) -> Columns:
+        quantiles = np.maximum(centre + offsets + self._shift_for_doubt(centre, n_steps), self.series.lowest)
+        return {name: quantiles[np.searchsorted(self.probabilities, one)] for name, one in wanted.items()}
+
+    def _shift_for_doubt(self, centre: np.ndarray, n_steps: int) -> np.ndarray | float:
+        """The tail on the side of a doubtful last value is that of a series that really has changed so."""
+        doubt = self.series.doubt
+        if doubt is None:
+            return 0.0
+        is_fall = doubt.given < doubt.expected
+        is_proportional = is_fall and doubt.given >= 0 and self.series.lowest == 0
+        shift = (doubt.given - doubt.expected) * (centre / doubt.expected if is_proportional else n_steps)
+        tail = self.probabilities if is_fall else 1 - self.probabilities
+        return shift * (tail[:, None] < _CHANCE_OF_A_REAL_CHANGE + 1e-9)
 
 
 @dataclass(frozen=True)
@@ -41,13 +118,14 @@ class Forecast:
     explanation: pd.DataFrame  # as `explain` returns it
     notes: dict[Hashable, list[str]]
     skipped: dict[Hashable, str]
+    totals: pd.DataFrame  # as `totals` returns it
+    shares: pd.DataFrame  # a row a series: how much comes from analogues, classical and learned members
+    covariates: list[str]  # those that some series used
+    ignored: dict[str, str]  # why no series used each other column
+    remarks: list[str]  # sentences about the run as a whole
 
     def messages(self) -> list[str]:
-        return messages(self.notes, self.skipped)
-
-
-def level_name(level: float) -> str:
-    return f"{100 * level:.10g}"
+        return self.remarks + messages(self.notes, self.skipped)
 
 
 def messages(notes: dict[Hashable, list[str]], skipped: dict[Hashable, str]) -> list[str]:
@@ -61,12 +139,34 @@ def messages(notes: dict[Hashable, list[str]], skipped: dict[Hashable, str]) -> 
 
 
 def long_frame(
-    panel: Panel, parts: Sequence[tuple[Hashable, dict[str, np.ndarray]]], stamps: Sequence[str] = ("ds",)
+    panel: Panel, parts: Sequence[tuple[Hashable, Columns]], stamps: Sequence[str] = ("ds",)
 ) -> pd.DataFrame:
     """Stack the columns of each series under its id, writing the columns of `stamps` as the user did."""
     columns = {name: np.concatenate([part[name] for _, part in parts]) for name in parts[0][1]}
     frame = pd.DataFrame(columns | {name: panel.stamp_format.write(columns[name]) for name in stamps})
     if panel.has_ids:
-        ids = pd.Index([name for name, _ in parts])
-        frame.insert(0, "unique_id", ids.repeat([len(part["ds"]) for _, part in parts]))
+        ids, first = pd.Index([name for name, _ in parts]), next(iter(columns))
+        frame.insert(0, "unique_id", ids.repeat([len(part[first]) for _, part in parts]))
     return frame
+
+
+def shares_frame(panel: Panel, found: Sequence[Prediction]) -> pd.DataFrame:
+    parts = [
+        (one.series.name, {kind: np.array([one.result.shares.get(kind, 0.0)]) for kind in KINDS})
+        for one in found
+    ]
+    return long_frame(panel, parts, stamps=())
+
+
+def explanation_frame(panel: Panel, found: Sequence[Prediction]) -> pd.DataFrame:
+    by_name = {one.name: one for one in panel.series}
+    rows = []
+    for one in found:
+        shares = [one.result.shares.get(kind, 0.0) for kind in KINDS]
+        for source, step, weight in one.result.analogues:
+            stamp = by_name[source].existing_stamps(np.array([step]))[0]
+            rows.append((one.series.name, source, stamp, weight, *shares))
+    figures = dict.fromkeys(["weight", *KINDS], float)
+    frame = pd.DataFrame(rows, columns=["unique_id", "source", "ds", *figures]).astype(figures)
+    frame["ds"] = panel.stamp_format.write(frame["ds"].to_numpy(dtype=np.int64))
+    return frame if panel.has_ids else frame[["ds", *figures]]

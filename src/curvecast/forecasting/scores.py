@@ -1,35 +1,40 @@
-"""Accuracy and coverage of a table of forecasts."""
+"""Accuracy and coverage of tables of forecasts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
+QUANTILE_LOSS = "quantile-loss"
 
-def score(
-    forecasts: pd.DataFrame, methods: dict[str, str], levels: Sequence[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Scores overall and by step ahead, for methods given as name and column. The first has the intervals.
 
-    Overall, each series counts equally, and within it each origin.
-    """
-    y = forecasts["y"]
-    series = forecasts.get("unique_id", pd.Series(0, forecasts.index))
-    overall: dict[str, pd.Series] = {}
-    by_step = {}
-    for method, column in methods.items():
-        error, size = (forecasts[column] - y).abs(), forecasts[column].abs() + y.abs()
-        terms = {
-            "MASE": error / forecasts["scale"],
-            "sMAPE": 200 * error / size.where(size > 0, 1),
-            "RMSE": error**2,
-        }
-        for level in () if overall else levels:
-            terms[f"coverage-{level}"] = 100.0 * y.between(forecasts[f"lo-{level}"], forecasts[f"hi-{level}"])
-        table = pd.DataFrame(terms)
-        by_origin = table.groupby([series, forecasts["origin"]], sort=False).mean()
+def quantile_loss(actual: np.ndarray, quantiles: Iterable[tuple[float, np.ndarray]]) -> np.ndarray:
+    """Twice the pinball loss, averaged over the probabilities: for the median alone, the absolute error."""
+    losses = [np.maximum(p * (actual - value), (p - 1) * (actual - value)) for p, value in quantiles]
+    return 2 * np.mean(losses, axis=0)
+
+
+def score(forecasts: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each method's scores, overall and by step ahead. Overall, each series counts equally, and each origin."""
+    overall, by_step = {}, {}
+    for method, rows in forecasts.items():
+        terms = _terms(rows)
+        series = rows.get("unique_id", pd.Series(0, rows.index))
+        by_origin = terms.groupby([series, rows["origin"]], sort=False).mean()
         overall[method] = by_origin.groupby(level=0, sort=False).mean().mean()
-        by_step[method] = table.groupby(forecasts["step"]).mean()
+        by_step[method] = terms.groupby(rows["step"]).mean()
     summary = pd.DataFrame(list(overall.values()), index=pd.Index(list(overall), name="method"))
     steps = pd.concat(by_step, names=["method"]).reset_index()
     return summary.assign(RMSE=np.sqrt(summary["RMSE"])), steps.assign(RMSE=np.sqrt(steps["RMSE"]))
+
+
+def _terms(rows: pd.DataFrame) -> pd.DataFrame:
+    """What each row adds to each score."""
+    y = rows["y"]
+    error, size = (rows["forecast"] - y).abs(), rows["forecast"].abs() + y.abs()
+    terms = {"MASE": error / rows["scale"], "sMAPE": 200 * error / size.where(size > 0, 1), "RMSE": error**2}
+    for level in (name.removeprefix("lo-") for name in rows if name.startswith("lo-")):
+        terms[f"coverage-{level}"] = 100.0 * y.between(rows[f"lo-{level}"], rows[f"hi-{level}"])
+    if QUANTILE_LOSS in rows:
+        terms[QUANTILE_LOSS] = rows[QUANTILE_LOSS] / rows["scale"]
+    return pd.DataFrame(terms)

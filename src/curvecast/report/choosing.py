@@ -37,3 +37,8 @@ def series_rows(frame: pd.DataFrame, series: Hashable) -> tuple[Hashable, pd.Dat
 
 def series_names(frame: pd.DataFrame) -> list[Any]:
     return frame["unique_id"].unique().tolist() if "unique_id" in frame else [None]
+
+
+def usual_horizon(frame: pd.DataFrame) -> int:
+    """The number of steps of most series: forecast to one date, those that ended early have more."""
+    return int(frame["unique_id"].value_counts().mode().min()) if "unique_id" in frame else len(frame)

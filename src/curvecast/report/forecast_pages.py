@@ -9,12 +9,12 @@ import pandas as pd
 from ..forecasting import Backtest, Forecast
 from ..io.names import counted
 from .backtest_plots import plot_backtest, plot_backtest_forecasts
-from .choosing import chosen, series_names, series_rows
+from .choosing import chosen, series_names, series_rows, usual_horizon
 from .forecast_plots import analogues_of, gridded, has_cycles, plot_analogues, plot_cycles, plot_forecast
 from .rendering import Listing, Picture, Section, render
 from .style import evenly
 from .tables import backtest_table, forecast_table
-from .wording import backtest_extent
+from .wording import backtest_extent, shares_in_words, total_in_words
 
 _MOST_SERIES = 6
 _MOST_STEPS = 200
@@ -22,11 +22,12 @@ _FEWEST_FOR_COVERAGE = 20  # forecasts a step; a share of fewer is mostly noise
 _SCORES = (
     "Seasonal naive repeats the last cycle. MASE is the mean absolute error over the usual change from one cycle "
     "to the next, and sMAPE the error in per cent: lower is better. Coverage is the per cent of values that fell "
-    "inside an interval, and should be near its level."
+    "inside an interval, and should be near its level. The quantile loss judges the whole spread of the "
+    "forecast, on MASE's scale: lower is better."
 )
 _ANALOGUES = (
-    "The past stretches that weigh most, named by when their sequel began. Each is moved to the latest level; "
-    "one from another series is also rescaled."
+    "The past stretches that weigh most among the analogues, named by when their sequel began. Each is "
+    "moved to the latest level; one from another series is also rescaled."
 )
 
 
@@ -53,8 +54,11 @@ def forecast_page(
             scores.pictures.append(_outcome(backtest, None, "Past forecasts", len(scores.pictures) == 2))
         sections.insert(1 if is_alone else 0, scores)
         notes += [f"Backtest: {line}" for line in backtest.messages() if line not in notes]
-    horizon = counted(len(series_rows(forecast.frame, None)[1]), "step")
-    about = f"{about} {type(forecaster).__name__}: {forecaster.summary()}. {which}".strip()
+    horizon = counted(usual_horizon(forecast.frame), "step")
+    covariates = f"Covariates: {', '.join(forecast.covariates)}." if forecast.covariates else ""
+    about = " ".join(
+        filter(None, [about, f"{type(forecaster).__name__}: {forecaster.summary()}.", covariates, which])
+    )
     return render(f"Forecast, {horizon} ahead", about, sections, notes)
 
 
@@ -98,7 +102,9 @@ def _series_section(forecaster: Any, forecast: Forecast, name: Hashable) -> Sect
     rows = series_rows(forecast.frame, name)[1]
     cut = f"The first {_MOST_STEPS} of {len(rows):,} steps." if len(rows) > _MOST_STEPS else ""
     values = Listing("The forecast in figures", forecast_table(rows, _MOST_STEPS), cut, is_folded=True)
-    return Section(_title(name, "The series"), pictures=pictures, detail=values)
+    total = total_in_words(series_rows(forecast.totals, name)[1].astype(object).iloc[0])
+    shares = shares_in_words(series_rows(forecast.shares, name)[1])
+    return Section(_title(name, "The series"), [f"{total} {shares}".strip()], pictures, detail=values)
 
 
 def _scores(backtest: Backtest) -> Section:
@@ -106,8 +112,9 @@ def _scores(backtest: Backtest) -> Section:
     score = "MASE" if backtest.summary["MASE"].notna().all() else "RMSE"
     pictures = [Picture("Error by step ahead", "Lower is better.", partial(plot_backtest, backtest, score))]
     has_intervals = len(backtest.summary.filter(like="coverage-").columns) > 0
-    if has_intervals and (backtest.forecasts["step"] == 1).sum() >= _FEWEST_FOR_COVERAGE:
-        caption = "Dashes mark each interval's level."
+    n_forecasts = (backtest.forecasts["step"] == 1).sum() / (len(backtest.summary) - 1)
+    if has_intervals and n_forecasts >= _FEWEST_FOR_COVERAGE:
+        caption = f"Of {backtest.summary.index[0]}. Dashes mark each interval's level."
         pictures.append(
             Picture("Coverage by step ahead", caption, partial(plot_backtest, backtest, "coverage"))
         )
@@ -116,5 +123,5 @@ def _scores(backtest: Backtest) -> Section:
 
 
 def _outcome(backtest: Backtest, name: Hashable, title: str, is_wide: bool) -> Picture:
-    caption = "Each forecast saw only the values before its origin."
+    caption = f"Each forecast of {backtest.summary.index[0]} saw only the values before its origin."
     return Picture(title, caption, partial(plot_backtest_forecasts, backtest, name), is_wide)

@@ -1,5 +1,6 @@
 """Plots of one series of a fitted forecaster. `series` is its id in a panel; by default the first."""
 
+import math
 from collections.abc import Hashable
 from typing import Any
 
@@ -12,11 +13,24 @@ from ..errors import CurvecastError
 from ..forecasting import Forecast
 from ..forecasting.data.series import GriddedSeries
 from .choosing import chosen, series_rows
-from .style import BLUE, GREY, INK, axes, draw_fan, draw_lines, legend, literal, on_time_axis, whole_ticks
+from .style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    axes,
+    draw_fan,
+    draw_lines,
+    legend,
+    literal,
+    on_time_axis,
+    whole_ticks,
+)
 from .wording import stamp_texts
 
 _MOST_CYCLES = 60
 _MOST_ANALOGUES = 5
+_VISIBLE = 0.02  # of the height of a plot
 _ANALOGUE_COLOURS = ["#d55e00", "#e69f00", "#009e73", "#cc79a7", "#8c7b6b"]
 
 
@@ -33,8 +47,12 @@ def plot_forecast(
         past, one.values[steps], color=INK, lw=1.2, marker="." if len(steps) < 12 else "", label="observed"
     )
     future = on_time_axis(ax, frame["ds"])
-    ax.plot([past[-1], future[0]], [one.values[-1], frame["forecast"].iloc[0]], color=BLUE, lw=1, ls=":")
+    ax.plot([past[-1], future[0]], [one.filled[-1], frame["forecast"].iloc[0]], color=BLUE, lw=1, ls=":")
     draw_fan(ax, future, frame)
+    if "mean" in frame and (frame["mean"] - frame["forecast"]).abs().max() > _VISIBLE * np.ptp(ax.get_ylim()):
+        ax.plot(future, frame["mean"], color=BLUE, lw=1.2, ls="--", label="mean")
+    if one.doubt is not None:
+        ax.plot(past[-1], one.doubt.given, "x", color=ORANGE, label="left out")
     ax.margins(x=0.02)
     legend(ax, columns=4)
     return ax
@@ -61,7 +79,8 @@ def plot_cycles(forecaster: Any, series: Hashable = None, *, ax: Axes | None = N
         lines, ax=ax, label="cycles ago", pad=0.02, ticks=ticks, format=lambda age, _: f"{-age:.0f}"
     )
     bar.outline.set_visible(False)
-    marks = x[:: -(-period // (7 if period <= 7 or period % 7 == 0 else 6 if period % 6 == 0 else 4))]
+    n_marks = 7 if period <= 7 or period % 7 == 0 else 6 if period % 6 == 0 else 4
+    marks = x[:: math.ceil(period / n_marks)]
     ax.set_xticks(marks, np.array(_phases(_stamps(forecaster, one, len(one) - period + x)))[marks])
     legend(ax)
     return ax

@@ -44,9 +44,36 @@ def backtest_extent(result: Any) -> str:
     from ..io.names import counted
 
     forecasts = result.forecasts
+    if "method" in forecasts:
+        forecasts = forecasts[forecasts["method"] == result.summary.index[0]]
     series = forecasts.get("unique_id", [0] * len(forecasts))
     origins = forecasts["origin"].groupby(series).nunique().max()
     return (
         f"{counted(len(forecasts), 'forecast')} from {counted(origins, 'origin')}, up to "
         f"{counted(forecasts['step'].max(), 'step')} ahead (at the last origin: {result.description})."
     )
+
+
+def shares_in_words(shares: Any) -> str:
+    """From rows of a forecast's `shares`; of several series, their mean."""
+    sources = {"analogues": "analogues", "classical": "classical methods", "learned": "the learned member"}
+    parts = [
+        f"{shares[kind].mean():.0%} from {words}" for kind, words in sources.items() if shares[kind].any()
+    ]
+    if not parts:
+        return ""
+    listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+    return f"{'The forecast comes' if len(shares) == 1 else 'On average, a forecast comes'} {listed}."
+
+
+def total_in_words(total: Any) -> str:
+    """From one row of a forecast's `totals`."""
+    first, last = stamp_texts([total["start"], total["end"]])
+    levels = [name.removeprefix("lo-") for name in total.index if name.startswith("lo-")]
+    scale = abs(total["mean"]) or None
+    intervals = [
+        f"{level}%: {rounded(total[f'lo-{level}'], scale, 4)} to {rounded(total[f'hi-{level}'], scale, 4)}"
+        for level in levels
+    ]
+    sentence = f"From {first} to {last}, the expected total is {rounded(total['mean'], scale, 4)}"
+    return f"{sentence} ({'; '.join(intervals)})." if intervals else f"{sentence}."

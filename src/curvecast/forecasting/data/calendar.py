@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from curvecast._state import saveable
-from curvecast.errors import CurvecastError
+from curvecast.errors import CurvecastError, listing
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -180,3 +180,8 @@ class StampFormat:
             return times.as_unit(self.resolution)
         except pd.errors.OutOfBoundsDatetime:  # nanoseconds end in 2262
             return times
+
+    def listed(self, stamps: np.ndarray, most: int = 5) -> str:
+        """For a message."""
+        shown = listing(self.write(stamps[:most]).astype(str), most)
+        return shown if len(stamps) <= most else f"{shown} and {len(stamps) - most:,} more"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -11,20 +11,18 @@ import numpy as np
 from curvecast.errors import CurvecastError, listing
 
 from .calendar import DAY, HOUR, NO_STAMP, Calendar, StampFormat
-from .covariates import choose_covariates, encode, means_by_step
+from .covariates import means_by_step, read_covariates
 from .frequency import infer_calendar, is_clock_change
 from .seasons import detect_period, season_of
-from .series import GriddedSeries, Panel
+from .series import GivenPanel, GivenSeries, GriddedSeries
 from .tables import read_table
 
 LARGEST_VALUE = 1e100  # squares must not overflow
 MOST_STEPS_A_ROW = 5
 _ROWS_THAT_SHOW_A_CALENDAR = 30
-_ROWS_THAT_SHOW_A_SPIKE = 20
-_RANGES_TO_A_SPIKE = 5
 
 
-def read_panel(data: Any, timezone: str | None, covariates: Sequence[str] | None) -> Panel:
+def read_panel(data: Any, timezone: str | None, covariates: Sequence[str] | None) -> GivenPanel:
     _check_zone(timezone)
     table = read_table(data, wall_clock_if_mixed=timezone is None)
     timed = table.stamp_format.resolution is not None
@@ -32,8 +30,7 @@ def read_panel(data: Any, timezone: str | None, covariates: Sequence[str] | None
         raise CurvecastError(f"timezone={timezone!r} needs timestamps, but the steps are numbered. Drop it.")
     zone = timezone or table.stamp_format.zone
     values = table.numbers("y")
-    names, categories = choose_covariates(table, covariates)
-    encoded = encode(table, names, categories)
+    encoded, categories, unusable = read_covariates(table, covariates)
     rows_by_series = table.rows_by_series()
     calendars = _calendars({name: table.stamps[rows] for name, rows in rows_by_series.items()}, timed, zone)
 
@@ -50,18 +47,23 @@ def read_panel(data: Any, timezone: str | None, covariates: Sequence[str] | None
                 notes[name] = remarks
     if not series:
         raise NothingUsable(skipped)
-    return Panel(series, table.stamp_format, categories, notes, skipped)
+    rows_ahead = table.frame[table.stamps > max(one.last_stamp for one in series)]
+    for name, reason in unusable.items():
+        if rows_ahead[name].notna().any():
+            notes.setdefault(None, []).append(f"the column {name!r} is not used: {reason}")
+    return GivenPanel(series, table.stamp_format, categories, notes, skipped, unusable)
 
 
-def with_seasons(panel: Panel, period: int | None) -> Panel:
+def with_seasons(panel: GivenPanel, period: int | None) -> list[GriddedSeries]:
     """Give each series its cycle: the period given, else the calendar's, else the one the values show."""
     if period is None and panel.stamp_format.resolution is None:
         period = detect_period([one.values for one in panel.series])
-    series = [
-        replace(one, season=season_of(one.calendar, period or one.calendar.natural_period or 1))
+    return [
+        GriddedSeries(
+            **vars(one), season=season_of(one.calendar, int(period or one.calendar.natural_period or 1))
+        )
         for one in panel.series
     ]
-    return replace(panel, series=series)
 
 
 class NothingUsable(CurvecastError):
@@ -111,16 +113,6 @@ def _calendars(
     return calendars
 
 
-def _lone_spike(values: np.ndarray) -> int | None:
-    """The value that lies beyond all others by many times their range, if there is one."""
-    if len(values) < _ROWS_THAT_SHOW_A_SPIKE:
-        return None
-    farthest = int(np.abs(values - values.mean()).argmax())
-    others = np.delete(values, farthest)
-    beyond = max(values[farthest] - others.max(), others.min() - values[farthest])
-    return farthest if 0 < _RANGES_TO_A_SPIKE * np.ptp(others) < beyond else None
-
-
 @dataclass
 class _Rows:
     """The rows of one series, in time order."""
@@ -130,15 +122,16 @@ class _Rows:
     calendar: Calendar | None
     stamp_format: StampFormat
 
-    def on_grid(self, name: Hashable, covariates: dict[str, np.ndarray]) -> tuple[GriddedSeries, list[str]]:
+    def on_grid(self, name: Hashable, covariates: dict[str, np.ndarray]) -> tuple[GivenSeries, list[str]]:
         observed = self._observed()
         if self.calendar is None:
             raise CurvecastError("it has one timestamp, and two are needed to tell the frequency")
         calendar = self.calendar
         positions, on_grid = calendar.locate(self.stamps)
         if not on_grid.all():
+            strays = self.stamp_format.listed(self.stamps[~on_grid])
             raise CurvecastError(
-                f"its stamps are spaced as {calendar.frequency!r}, except {self._named(self.stamps[~on_grid])}. "
+                f"its stamps are spaced as {calendar.frequency!r}, except {strays}. "
                 "Mend or drop those rows, or resample the series"
             )
         self._check_density(positions)
@@ -147,40 +140,30 @@ class _Rows:
         steps = positions - start
         values = means_by_step(self.values[:, None], steps, steps[observed].max() + 1)[:, 0]
         known = {column: means_by_step(rows, steps, steps.max() + 1) for column, rows in covariates.items()}
-        series = GriddedSeries(name, calendar, start, values, int(self.stamps[observed][-1]), known)
+        series = GivenSeries(name, calendar, start, values, int(self.stamps[observed][-1]), known)
         gaps = series.stamps(np.flatnonzero(np.isnan(values)))
         if len(gaps := gaps[gaps != NO_STAMP]):
             notes.append(
-                f"{len(gaps)} of {len(values)} values are missing and were filled: {self._named(gaps, 3)}"
+                f"{len(gaps)} of {len(values)} values are missing and were filled: {self.stamp_format.listed(gaps, 3)}"
             )
         return series, notes + self._cautions(series, steps)
 
-    def _cautions(self, series: GriddedSeries, steps: np.ndarray) -> list[str]:
+    def _cautions(self, series: GivenSeries, steps: np.ndarray) -> list[str]:
         """What is taken as it stands, but may not be what was meant."""
         notes = []
         empty = steps.max() + 1 - len(series)
         if empty and all(np.isnan(rows[len(series) :]).all() for rows in series.covariates.values()):
+            end = self.stamp_format.listed(np.array([series.last_stamp]))
             notes.append(
-                f"y is empty after {self._named(np.array([series.last_stamp]))}, so the forecast starts there, "
-                f"{empty} steps before the last row"
+                f"y is empty after {end}, so the forecast starts there, {empty} steps before the last row"
             )
         if series.calendar.unit == "month":
             moved = self.stamps[np.abs(series.stamps(steps) - self.stamps) >= DAY]
             if len(moved):
                 notes.append(
-                    f"the day of the month varies, and was set to the usual one: {self._named(moved, 3)}"
+                    f"the day of the month varies, and was set to the usual one: {self.stamp_format.listed(moved, 3)}"
                 )
-        seen = np.flatnonzero(~np.isnan(self.values))
-        if (spike := _lone_spike(self.values[seen])) is not None:
-            notes.append(
-                f"the value {self.values[seen[spike]]:g} at {self._named(self.stamps[seen[[spike]]])} is far from "
-                "all others, and may sway the forecast. If it is a mistake, leave it empty"
-            )
         return notes
-
-    def _named(self, stamps: np.ndarray, most: int = 5) -> str:
-        shown = listing(self.stamp_format.write(stamps[:most]).astype(str))
-        return shown if len(stamps) <= most else f"{shown} and {len(stamps) - most} more"
 
     def _observed(self) -> np.ndarray:
         observed = ~np.isnan(self.values)
@@ -188,7 +171,7 @@ class _Rows:
             raise CurvecastError("it has no value of y")
         if (huge := np.abs(self.values) > LARGEST_VALUE).any():
             raise CurvecastError(
-                f"y is infinite or beyond {LARGEST_VALUE:g} at {self._named(self.stamps[huge])}. "
+                f"y is infinite or beyond {LARGEST_VALUE:g} at {self.stamp_format.listed(self.stamps[huge])}. "
                 "Mend those values, or leave them empty"
             )
         return observed
@@ -214,8 +197,10 @@ class _Rows:
         twice_at_most = not (same[1:] & same[:-1]).any()
         local = calendar.unit == "time" and calendar.zone is None and calendar.step <= HOUR
         if local and twice_at_most and is_clock_change(clashing):
-            return [f"the hour that repeats when summer time ends was averaged: {self._named(clashing)}"]
+            return [
+                f"the hour that repeats when summer time ends was averaged: {self.stamp_format.listed(clashing)}"
+            ]
         raise CurvecastError(
-            f"stamps repeat with different values: {self._named(clashing)}. "
+            f"stamps repeat with different values: {self.stamp_format.listed(clashing)}. "
             "Keep one row for each, or tell the series apart with a unique_id column"
         )

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvecast._state import saveable
-
 from .calendar import DAY, Calendar
 
 _SERIES_EXAMINED = 64
@@ -14,7 +12,6 @@ _VALUES_EXAMINED = 4000
 _LONGEST_DETECTED_PERIOD = 400
 
 
-@saveable
 @dataclass(frozen=True)
 class Season:
     period: int
@@ -64,8 +61,19 @@ def fill_gaps(values: np.ndarray, season: Season) -> np.ndarray:
             np.interp(steps, seen, known), weekly if phases.max() >= season.period else season.period
         )
         shape = _means_by_group(known - around[seen], phases[seen], phases.max() + 1)[phases]
+    year = season.period * season.cycles_a_year
+    if year and len(seen) > 2 * year and np.diff(seen).max() > year / 12:
+        shape = shape + _yearly_shape(known - shape[seen], seen, year, len(values))
     filled = shape + np.interp(steps, seen, known - shape[seen])
     return np.where(missing, filled.clip(known.min(), known.max()), values)
+
+
+def _yearly_shape(known: np.ndarray, seen: np.ndarray, year: float, length: int) -> np.ndarray:
+    """A smooth curve through the year, for a gap of months in daily or finer values."""
+    angles = 2 * np.pi * np.outer(np.arange(length) / year, [1, 2, 3])
+    waves = np.hstack([np.cos(angles), np.sin(angles)])
+    design = np.column_stack([waves[seen], np.ones(len(seen)), seen / length])
+    return waves @ np.linalg.lstsq(design, known)[0][: waves.shape[1]]
 
 
 def _centred_mean(values: np.ndarray, width: int) -> np.ndarray:

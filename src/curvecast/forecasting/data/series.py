@@ -1,7 +1,8 @@
-"""One series on its grid, and a panel of them: plain data that can be saved or sent to a worker."""
+"""One series on its grid, and a panel of them: as they were given, and as the forecasters see them."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -22,38 +23,18 @@ from .holidays import Holidays, holidays_of
 from .seasons import Season, fill_gaps
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """The last values may be a glitch or a real change. They stand as gaps, and the intervals cover both."""
-
-    given: float  # the last value, as it was given
-    expected: float  # what it would have been without the glitch
-
-
 @saveable
 @dataclass(frozen=True, eq=False)
-class GriddedSeries:
+class GivenSeries:
     name: Hashable
     calendar: Calendar
     start: int  # position of the first value
     values: np.ndarray  # NaN in gaps
     last_stamp: int
     covariates: dict[str, np.ndarray]  # a row a position from `start`, maybe past the last value
-    season: Season = field(default_factory=lambda: Season(1, 1))
-    doubt: Doubt | None = None
-    holidays: Holidays | None = None
 
     def __len__(self) -> int:
         return len(self.values)
-
-    @derived
-    def filled(self) -> np.ndarray:
-        return fill_gaps(self.values, self.season)
-
-    @derived
-    def lowest(self) -> float:
-        """No forecast or bound may fall below this."""
-        return 0.0 if np.nanmin(self.values) >= 0 else -np.inf
 
     def stamps(self, steps: np.ndarray) -> np.ndarray:
         return self.calendar.stamps(self.start + steps)
@@ -64,6 +45,50 @@ class GriddedSeries:
     def moments(self, steps: np.ndarray) -> np.ndarray:
         """When each step was, on the clock that all series of a panel share."""
         return self.existing_stamps(steps)
+
+    def existing_stamps(self, steps: np.ndarray) -> np.ndarray:
+        """Like `stamps`, but a step that the clock skipped gets the stamp before it."""
+        stamps = self.stamps(steps)
+        skipped = stamps == NO_STAMP
+        return self.existing_stamps(steps - skipped) if skipped.any() else stamps
+
+    def until(self, length: int) -> Self:
+        """The first `length` values. Covariates are known in advance, so they stay."""
+        last_stamp = int(self.existing_stamps(np.array([length - 1]))[0])
+        return replace(self, values=self.values[:length].copy(), last_stamp=last_stamp)
+
+    def latest(self, length: int) -> Self:
+        """The last `length` values, or all if there are fewer."""
+        dropped = max(len(self) - length, 0)
+        covariates = {name: rows[dropped:] for name, rows in self.covariates.items()}
+        return replace(self, start=self.start + dropped, values=self.values[dropped:], covariates=covariates)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The last values may be a glitch or a real change. They stand as gaps, and the intervals cover both."""
+
+    given: float  # the last value, as it was given
+    expected: float  # what it would have been without the glitch
+    count: int  # how many values are in doubt
+
+
+@dataclass(frozen=True, eq=False)
+class GriddedSeries(GivenSeries):
+    """With its cycle and its holidays, and with gaps where cleaning left values out."""
+
+    season: Season = field(default_factory=lambda: Season(1, 1))
+    doubt: Doubt | None = None
+    holidays: Holidays | None = None
+
+    @derived
+    def filled(self) -> np.ndarray:
+        return fill_gaps(self.values, self.season)
+
+    @derived
+    def lowest(self) -> float:
+        """No forecast or bound may fall below this."""
+        return 0.0 if np.nanmin(self.values) >= 0 else -np.inf
 
     def days(self, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The first and the last local day of each dated step, counted from 1 January 1970.
@@ -91,17 +116,6 @@ class GriddedSeries:
             return np.zeros(len(steps), dtype=np.int64)
         return self.holidays.count_days_off(*self.days(steps))
 
-    def existing_stamps(self, steps: np.ndarray) -> np.ndarray:
-        """Like `stamps`, but a step that the clock skipped gets the stamp before it."""
-        stamps = self.stamps(steps)
-        skipped = stamps == NO_STAMP
-        return self.existing_stamps(steps - skipped) if skipped.any() else stamps
-
-    def until(self, length: int) -> "GriddedSeries":
-        """The first `length` values. Covariates are known in advance, so they stay."""
-        last_stamp = int(self.existing_stamps(np.array([length - 1]))[0])
-        return replace(self, values=self.values[:length].copy(), last_stamp=last_stamp)
-
     def seasonal_naive(self, horizon: int) -> np.ndarray:
         """The last observed value at each phase, or the last of all where a phase has none."""
         period = self.season.period if len(self) >= self.season.period else 1
@@ -118,12 +132,23 @@ class GriddedSeries:
 
 @saveable
 @dataclass(frozen=True, eq=False)
-class Panel:
-    series: list[GriddedSeries]
+class GivenPanel:
+    series: list[GivenSeries]
     stamp_format: StampFormat
     categories: dict[str, list[str]]  # of the covariates that are text
     notes: dict[Hashable, list[str]]
     skipped: dict[Hashable, str]
+    unusable_columns: dict[str, str]  # why each cannot be a covariate
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    series: list[GriddedSeries]
+    stamp_format: StampFormat
+    categories: dict[str, list[str]]
+    notes: dict[Hashable, list[str]]
+    skipped: dict[Hashable, str]
+    unusable_columns: dict[str, str]
 
     @property
     def has_ids(self) -> bool:

@@ -75,7 +75,7 @@ def offsets(
 ) -> list[np.ndarray]:
     """For each series, its quantiles less its point forecast, as (probabilities, steps)."""
     signed = 2 * probabilities - 1
-    levels = np.maximum(np.abs(signed), 1e-9)
+    levels = np.maximum(np.abs(signed), 1e-3)
     return [np.sign(signed)[:, None] * widths for widths in _half_widths(panel, rehearsals, cohorts, levels)]
 
 

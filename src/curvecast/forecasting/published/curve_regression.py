@@ -42,7 +42,8 @@ class CurveRegression:
                 "the series has trended beyond its past curves, and the forecast falls back to them. "
                 "Give difference='seasonal' to follow the trend"
             )
-        if len(probabilities):
+        result.offsets = np.zeros((len(probabilities), horizon))
+        if (probabilities != 0.5).any():  # the median is the point, and needs no rehearsal
             errors = np.full((self.n_origins + 1, horizon), np.nan)
             for row, origin in enumerate(self._origins(series), 1):
                 try:
@@ -108,7 +109,9 @@ class CurveRegression:
             return float(np.nanmean((actual - point) ** 2)) if np.isfinite(point).all() else np.inf
 
     def _from_end(self, series: GriddedSeries, horizon: int, top: int = 0) -> SeriesForecast:
-        result = SeriesForecast(series.seasonal_naive(horizon), np.empty((0, horizon)))
+        result = SeriesForecast(
+            series.seasonal_naive(horizon), np.empty((0, horizon)), shares={"classical": 1.0}
+        )
         if len(self._pairs(series, 1)) < FEWEST_PAIRS:
             result.notes.append(
                 f"simple forecast (seasonal naive): analogues need {self._fewest_values(series)} values with few "
@@ -126,7 +129,7 @@ class CurveRegression:
                 )
         if any("neighbourhood" in str(warning.message) for warning in caught):
             result.notes.append("too few past curves lie within the bandwidth, so the nearest were used")
-        result.point = np.maximum(point, series.lowest)
+        result.point, result.shares = np.maximum(point, series.lowest), {"analogues": 1.0}
         return result
 
     def _pairs(self, series: GriddedSeries, cycle: int) -> np.ndarray:

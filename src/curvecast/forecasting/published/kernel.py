@@ -1,7 +1,7 @@
 """The published forecaster: functional kernel regression, with an optional power transform."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 from typing import Any, TypeVar
@@ -12,16 +12,34 @@ from curvecast._checks import check_choice, is_auto
 from curvecast._state import saveable
 from curvecast.errors import CurvecastError
 
-from ..base import Forecaster, Outcome, check_limit
+from ..base import Forecaster
 from ..data.gridding import NothingUsable
-from ..data.series import GriddedSeries, Panel
+from ..data.horizons import check_limit
+from ..data.series import GivenPanel, GriddedSeries
 from ..ensemble.parallel import run_tasks, workers
+from ..fitted import ForecasterFit
+from ..running import Outcome
 from .curve_regression import CurveRegression
 from .transforms import POWER_TRANSFORMS, Transform
 
 _Result = TypeVar("_Result")
 _EXPONENTS = np.linspace(-3, 3, 25)
 _MOST_ORIGINS = 1000
+
+
+@saveable
+@dataclass(frozen=True, eq=False)
+class KernelForecasterFit(ForecasterFit):
+    exponents: dict[Hashable, float]  # the λ of each series; empty without a transform
+    scores: dict[Hashable, np.ndarray]  # of each candidate
+
+    def method(self, series: GriddedSeries) -> CurveRegression:
+        settings = self.settings
+        lag = (
+            series.season.period if settings["difference"] == "seasonal" else int(settings["difference"] or 0)
+        )
+        transform = Transform(settings["transform"], self.exponents.get(series.name, 1.0), lag)
+        return CurveRegression(settings["regressor"], transform, settings["n_origins"])
 
 
 @saveable
@@ -42,7 +60,7 @@ class KernelForecaster(Forecaster):
         ("auto": -3 to 3 in quarters). If 1 is a candidate, it stays unless the gain is clear.
     n_origins
         How many origins, a cycle apart, choose λ and calibrate the intervals.
-    timezone, n_jobs, scheduler
+    timezone, n_jobs, scheduler, clean
         As for `AutoForecaster`.
 
     Attributes
@@ -65,6 +83,7 @@ class KernelForecaster(Forecaster):
         timezone: str | None = None,
         n_jobs: int | None = None,
         scheduler: str | None = None,
+        clean: bool = True,
     ):
         self.period = period
         self.regressor = regressor
@@ -75,16 +94,17 @@ class KernelForecaster(Forecaster):
         self.timezone = timezone
         self.n_jobs = n_jobs
         self.scheduler = scheduler
+        self.clean = clean
 
     @property
     def lambda_(self) -> float | dict[Hashable, float] | None:
-        return self._by_series(self.exponents_)
+        return self._by_series(self.fit_.exponents)
 
     @property
     def lambda_results_(self) -> Any:
-        candidates = self._candidates()
+        candidates = _candidates(self.fit_.settings["lmbda"])
         return self._by_series(
-            {name: {"lambda": candidates, "score": row} for name, row in self.scores_.items()}
+            {name: {"lambda": candidates, "score": row} for name, row in self.fit_.scores.items()}
         )
 
     def _by_series(self, values: dict[Hashable, Any]) -> Any:
@@ -92,7 +112,7 @@ class KernelForecaster(Forecaster):
             return None
         return values if self.panel_.has_ids else values[None]
 
-    def _read(self, data: Any) -> Panel:
+    def _read(self, data: Any) -> GivenPanel:
         check_choice("transform", self.transform, (None, *POWER_TRANSFORMS))
         is_lag = isinstance(self.difference, Integral) and int(self.difference) >= 0
         if not is_lag and self.difference not in (None, "seasonal"):
@@ -104,53 +124,37 @@ class KernelForecaster(Forecaster):
         ):
             raise CurvecastError(f"regressor must be one such as KernelRegressor(), not {self.regressor!r}.")
         check_limit("n_origins", self.n_origins, _MOST_ORIGINS)
-        self._candidates()
+        if self.transform is None and not is_auto(self.lmbda):
+            raise CurvecastError("lmbda needs a transform: give transform='box-cox' or 'yeo-johnson'.")
+        _candidates(self.lmbda)
         return super()._read(data)
 
-    def _candidates(self) -> np.ndarray:
-        if is_auto(self.lmbda):
-            return _EXPONENTS
-        if self.transform is None:
-            raise CurvecastError("lmbda needs a transform: give transform='box-cox' or 'yeo-johnson'.")
-        given = np.asarray(self.lmbda)
-        if given.dtype.kind not in "iuf" or not given.size or not np.isfinite(given).all():
-            raise CurvecastError(
-                f"lmbda must be a number, a sequence of numbers or 'auto', not {self.lmbda!r}."
+    def _fit_panel(self, given: GivenPanel) -> None:
+        fit = KernelForecasterFit(self._settings(), given, exponents={}, scores={})
+        if self.transform is not None:
+            series, candidates = fit.panel.series, _candidates(self.lmbda)
+            choices = self._each(
+                [partial(fit.method(one).choose_exponent, one, candidates) for one in series]
             )
-        return np.unique(given.astype(float))
-
-    def _method(self, series: GriddedSeries) -> CurveRegression:
-        lag = series.season.period if self.difference == "seasonal" else int(self.difference or 0)
-        transform = Transform(self.transform, self.exponents_.get(series.name, 1.0), lag)
-        return CurveRegression(self.regressor, transform, self.n_origins)
-
-    def _fit_panel(self, panel: Panel) -> None:
-        super()._fit_panel(panel)
-        self.exponents_: dict[Hashable, float] = {}
-        self.scores_: dict[Hashable, np.ndarray] = {}
-        if self.transform is None:
-            return
-        series, skipped = self.panel_.series, dict(panel.skipped)
-        choices = self._each(
-            [partial(self._method(one).choose_exponent, one, self._candidates()) for one in series]
-        )
-        for one, choice in zip(series, choices, strict=True):
-            if isinstance(choice, str):
-                skipped[one.name] = choice
-            else:
-                self.exponents_[one.name], self.scores_[one.name] = choice
-        if not self.exponents_:
-            del self.panel_, self.exponents_, self.scores_
-            raise NothingUsable(skipped)
-        self.panel_ = replace(
-            self.panel_, series=[one for one in series if one.name not in skipped], skipped=skipped
-        )
+            exponents, scores, skipped = {}, {}, dict(given.skipped)
+            for one, choice in zip(series, choices, strict=True):
+                if isinstance(choice, str):
+                    skipped[one.name] = choice
+                else:
+                    exponents[one.name], scores[one.name] = choice
+            if not exponents:
+                raise NothingUsable(skipped)
+            usable = replace(
+                given, series=[one for one in given.series if one.name in exponents], skipped=skipped
+            )
+            fit = KernelForecasterFit(fit.settings, usable, exponents, scores)
+        self.fit_: KernelForecasterFit = fit
 
     def _forecast_series(
         self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int
     ) -> list[Outcome]:
         return self._each(
-            [partial(self._method(one).forecast, one, horizon, probabilities, top) for one in series]
+            [partial(self.fit_.method(one).forecast, one, horizon, probabilities, top) for one in series]
         )
 
     def _each(self, tasks: Sequence[Callable[[], _Result]]) -> list[_Result | str]:
@@ -158,6 +162,15 @@ class KernelForecaster(Forecaster):
             return run_tasks(
                 "Fitting each series", [partial(_result_or_reason, task) for task in tasks], n_jobs
             )
+
+
+def _candidates(lmbda: Any) -> np.ndarray:
+    if is_auto(lmbda):
+        return _EXPONENTS
+    given = np.asarray(lmbda)
+    if given.dtype.kind not in "iuf" or not given.size or not np.isfinite(given).all():
+        raise CurvecastError(f"lmbda must be a number, a sequence of numbers or 'auto', not {lmbda!r}.")
+    return np.unique(given.astype(float))
 
 
 def _result_or_reason(task: Callable[[], _Result]) -> _Result | str:

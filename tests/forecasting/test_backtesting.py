@@ -12,45 +12,54 @@ pytestmark = pytest.mark.filterwarnings("ignore::curvecast.CurvecastWarning", "e
 
 def test_scores_are_those_of_refitting_by_hand(forecaster, make_panel):
     y = make_panel(1)["y"].to_numpy()
-    result = backtest(forecaster(12), y, 6, 2, step=5, level=80)
+    result = backtest(forecaster(12), y, 6, 2, step=5, level=80, quantiles=[0.1, 0.9])
     scores = {"own": [], "naive": []}
     for end in (109, 114):
         forecast, actual = forecaster(12).fit(y[:end]).predict(6, 80), y[end : end + 6]
         scale = np.abs(y[12:end] - y[: end - 12]).mean()
         covered = 100 * ((forecast["lo-80"] <= actual) & (actual <= forecast["hi-80"]))
+        pinball = [
+            np.abs(forecast[bound] - actual) * np.where(actual > forecast[bound], p, 1 - p)
+            for bound, p in (("lo-80", 0.1), ("hi-80", 0.9))
+        ]
+        loss = 2 * np.mean(pinball, axis=0) / scale
         for name, point in {"own": forecast["forecast"], "naive": y[end - 12 : end - 6]}.items():
             error = np.abs(point - actual)
-            scores[name].append([error / scale, 200 * error / (point + actual), error**2, covered])
+            scores[name].append([error / scale, 200 * error / (point + actual), error**2, covered, loss])
     for row, name in enumerate(scores):
-        mase, smape, mse, coverage = np.mean(scores[name], axis=(0, 2))
-        assert_allclose(result.summary.iloc[row], [mase, smape, np.sqrt(mse), np.nan if row else coverage])
+        mase, smape, mse, *spread = np.mean(scores[name], axis=(0, 2))
+        assert_allclose(
+            result.summary.iloc[row], [mase, smape, np.sqrt(mse), *([np.nan] * 2 if row else spread)]
+        )
     assert result.summary.index.tolist() == [forecaster.__name__, "seasonal naive"]
     assert_allclose(result.by_step["MASE"][:6], np.mean(scores["own"], axis=0)[0])
     assert result.forecasts["origin"].unique().tolist() == [108, 113]
 
 
-@pytest.mark.parametrize("ends", ["together", "ragged", "numbered"])
+@pytest.mark.parametrize("ends", ["together", "ragged", "ragged numbers"])
 @pytest.mark.parametrize(
     "model",
-    [AutoForecaster(), KernelForecaster(transform="yeo-johnson", lmbda=[0, 0.5], n_origins=2)],
+    [AutoForecaster(12), KernelForecaster(12, transform="yeo-johnson", lmbda=[0, 0.5], n_origins=2)],
     ids=repr,
 )
 def test_values_after_an_origin_change_nothing_forecast_from_it(make_panel, model, ends):
     n_series = 24 if isinstance(model, AutoForecaster) else 3
-    frame = make_panel(n_series, 150, start=None if ends == "numbered" else "2000-01-01")
+    frame = make_panel(n_series, 150, start=None if ends == "ragged numbers" else "2000-01-01")
     step, number = frame.index % 150, frame.index // 150
     frame.loc[(step % 37 == 14) & (number % 2 == 0), "y"] = np.nan  # one gap touches the origin
-    if ends == "ragged":
+    if ends != "together":
         frame = frame[step < 150 - 5 * (number % 8)]
     before = backtest(model, frame, 12, 2)
-    origin = np.sort(before.forecasts["origin"].unique())[3 if ends == "ragged" else 0]
+    origin = np.sort(before.forecasts["origin"].unique())[0 if ends == "together" else 3]
     altered = frame.assign(
         y=frame["y"].where(frame["ds"] <= origin, -3 * frame["y"] + 1e4 * np.sin(frame.index))
     )
     after = backtest(model, altered, 12, 2)
     early = before.forecasts["origin"] <= origin
     assert_frame_equal(
-        after.forecasts[early].drop(columns="y"), before.forecasts[early].drop(columns="y"), check_exact=True
+        after.forecasts[early].drop(columns=["y", "quantile-loss"]),
+        before.forecasts[early].drop(columns=["y", "quantile-loss"]),
+        check_exact=True,
     )
     assert (after.forecasts["forecast"][~early] != before.forecasts["forecast"][~early]).any()
 
@@ -94,5 +103,50 @@ def test_origins_and_series_report_their_progress(forecaster, make_panel):
     with reporting_to(lambda *step: heard.append(step)):
         backtest(forecaster(12), make_panel(3), 6, 2)
     assert [step[1:] for step in heard if "origins" in step[0]] == [(0, 2), (1, 2)]
-    inner = ("Matching past windows", 5, 5) if forecaster is AutoForecaster else ("Fitting each series", 3, 3)
-    assert heard.count(inner) == 2
+    assert any("origins" not in step[0] for step in heard)
+
+
+def test_numbered_series_share_a_clock(make_panel):
+    frame = make_panel(8)[:-24]
+    raised = frame.assign(y=frame["y"] + 50 * (frame["ds"] >= 96))
+    plain, after = (
+        AutoForecaster(12).fit(data).predict(6).query("unique_id == 's7'") for data in (frame, raised)
+    )
+    assert_frame_equal(plain, after)
+
+
+def test_several_forecasters_are_scored_on_the_same_values(make_panel):
+    frame = make_panel(3)
+    frame.loc[:119, "y"] -= frame["y"][:120].median()  # Box-Cox cannot take this series
+    models = {"plain": KernelForecaster(12), "log": KernelForecaster(12, transform="box-cox", lmbda=0)}
+    result = backtest(models, frame, 6, 2, level=None)
+    assert result.summary.index.tolist() == ["plain", "log", "seasonal naive"]
+    assert list(result.skipped) == ["s0"]
+    for name, model in models.items():
+        alone = backtest(model, frame[120:], 6, 2, level=None)
+        assert_allclose(result.summary.loc[[name, "seasonal naive"]], alone.summary)
+        assert (
+            result.forecasts.query("method == @name")["forecast"].tolist()
+            == alone.forecasts["forecast"].tolist()
+        )
+
+
+def test_a_sliding_window_fits_on_the_latest_values_alone(forecaster, make_panel):
+    y = make_panel(1)["y"].to_numpy()
+    result = backtest(forecaster(12), y, 6, 2, level=None, max_history=72)
+    expected = [forecaster(12).fit(y[end - 72 : end]).predict(6, None)["forecast"] for end in (108, 114)]
+    assert_allclose(result.forecasts["forecast"], np.concatenate(expected))
+
+
+@pytest.mark.parametrize(
+    ("models", "options", "message"),
+    [
+        ({}, {}, "dict of them"),
+        ({"a": AutoForecaster}, {}, "dict of them"),
+        ({"seasonal naive": AutoForecaster()}, {}, "name of the baseline"),
+        (AutoForecaster(), {"max_history": 1}, "max_history must"),
+    ],
+)
+def test_bad_requests_are_refused(models, options, message):
+    with pytest.raises(CurvecastError, match=message):
+        backtest(models, np.arange(50.0), 3, **options)

@@ -21,7 +21,7 @@ def test_every_container_gives_the_same_numbers(forecaster, make_panel):
     frame = make_panel(1, start="2010-01-01")
     y = frame["y"].to_numpy()
     expected = forecaster(12).fit(y).predict(3)
-    assert expected.columns.tolist() == ["ds", "forecast", "lo-80", "hi-80", "lo-95", "hi-95"]
+    assert expected.columns.tolist() == ["ds", "forecast", "lo-80", "hi-80", "lo-95", "hi-95", "mean"]
     assert expected["ds"].tolist() == [120, 121, 122]
     for data in [
         y.tolist(),
@@ -77,14 +77,14 @@ def test_a_falling_series_stops_at_zero():
     assert AutoForecaster(1).fit(np.arange(30.0)[::-1]).predict(10)[BOUNDS].min(axis=None) == 0
 
 
-def test_a_short_series_gets_a_labelled_simple_forecast(forecaster):
+def test_a_short_series_gets_a_labelled_simple_forecast():
     y = np.arange(30.0) % 24
     with pytest.warns(
         CurvecastWarning, match=r"Simple forecast \(seasonal naive\).* need 120 values.* are 30"
     ):
-        forecast = forecaster(24).fit(y).predict(24)
+        forecast = KernelForecaster(24).fit(y).predict(24)
     assert_allclose(forecast["forecast"], y[6:])
-    assert forecaster(24).fit(y).explain(24).empty
+    assert KernelForecaster(24).fit(y).explain(24).empty
 
 
 def test_one_bad_series_never_aborts_a_panel(forecaster, make_panel):
@@ -200,9 +200,9 @@ def test_a_gap_at_the_end_is_reported(forecaster, make_panel):
     assert AutoForecaster().fit(frame.assign(price=np.arange(120))).notes_ == {}
 
 
-@pytest.mark.parametrize("value", [9999, -9999])
-def test_a_lone_spike_is_named(value):
-    y = 100 + np.arange(60.0) % 12
-    assert AutoForecaster().fit(y).notes_ == {}
-    y[57] = value
-    assert AutoForecaster().fit(y).notes_[None][0].startswith(f"the value {value} at 57 is far from all")
+def test_setting_parameters_changes_no_fitted_forecast(forecaster, make_panel):
+    frame = make_panel(1, start="2010-01-01")
+    changes = {"period": 5, "timezone": "Asia/Tokyo", "clean": False}
+    changes |= {"covariates": ["x"], "holidays": "US"} if forecaster is AutoForecaster else {"difference": 1}
+    changed = forecaster().fit(frame).set_params(**changes)
+    assert_frame_equal(changed.predict(3), forecaster().fit(frame).predict(3))

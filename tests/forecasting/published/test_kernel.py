@@ -118,7 +118,7 @@ def test_any_regressor_serves(regressor, y):
 
 def test_box_cox_skips_only_the_series_that_it_cannot_take(make_panel):
     frame = make_panel(2)
-    frame.loc[3, "y"] = 0.0
+    frame.loc[:119, "y"] -= frame["y"][:120].median()
     model = KernelForecaster(12, transform="box-cox", lmbda=0).fit(frame)
     assert model.lambda_ == {"s1": 0}
     assert "yeo-johnson" in model.skipped_["s0"]
