@@ -1,6 +1,6 @@
 """Checks of parameters, with messages that say what is allowed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -43,3 +43,16 @@ def candidates_of(name: str, value: Any, *, whole: bool = False, zero: bool = Fa
             f"{name} must be {kind}, a sequence of such candidates, or 'auto'; got {value!r}."
         )
     return values.astype(np.int64) if whole else values
+
+
+def check_level(level: Any) -> None:
+    if not (isinstance(level, int | float | np.number) and 1 <= level < 100):
+        raise CurvecastError(f"level is a percentage from 1 to under 100, such as 90; got {level!r}.")
+
+
+def levels_of(level: Any) -> list[float]:
+    """One percentage or several, checked, in the order given."""
+    levels = list(level) if isinstance(level, Iterable) and not isinstance(level, str) else [level]
+    for one in levels:
+        check_level(one)
+    return levels

@@ -12,7 +12,7 @@ import pandas as pd
 
 import curvecast as cc
 from curvecast import semimetrics as sm
-from curvecast.io.models import FORMAT_VERSION
+from curvecast.io.model_file import FORMAT_VERSION
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 N_NEW = 3  # the last rows of each input, which no model is fitted on
@@ -26,7 +26,7 @@ def inputs():
         "short": meat.iloc[:, 3::12],
         "many": np.sin(np.outer(np.arange(713), [0.37, 1.1, 2.3])),
         "table": curves.assign(water=meat["water"], site=["a", "b", "c"] * 15),
-        "distances": sm.L2().fit(curves).distances(curves, curves[:-N_NEW]),
+        "distances": sm.L2().fit(curves.to_numpy()).distances(curves, curves[:-N_NEW]),
     }
 
 
@@ -96,7 +96,7 @@ def forecasters():
     for name, length in (("north", 90), ("south", 70), ("new", 30)):
         days = pd.date_range(end="2024-06-30", periods=length)
         day = random.choice(["open", "closed", "sale"], length, p=[0.7, 0.1, 0.2])
-        sales = 50 + 10 * (days.dayofweek > 4) + 30 * (day == "sale") - 40 * (day == "closed")
+        sales = 50 + 10 * (days.day_of_week > 4) + 30 * (day == "sale") - 40 * (day == "closed")
         sales = np.append((sales + random.normal(0, 3, length))[:-3], [np.nan] * 3)
         shops.append(pd.DataFrame({"unique_id": name, "ds": days, "y": sales, "day": day}).drop(index=11))
     yield "auto-forecaster-text", cc.AutoForecaster(covariates=["day"]), pd.concat(shops)

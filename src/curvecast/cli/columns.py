@@ -155,22 +155,22 @@ def _distances(samples: pd.DataFrame, targets: list[str], roles: Roles) -> pd.Da
 
 
 def model_has_curve(model: Any) -> bool:
-    labels = model.schema_.columns.names
-    return not model.schema_.is_precomputed and (
+    labels = model.fit_.schema.columns.names
+    return not model.fit_.schema.is_precomputed and (
         labels is None or any(np.isfinite(list(map(number_in, labels))))
     )
 
 
 def new_predictors(samples: pd.DataFrame, model: Any) -> pd.DataFrame:
     """X for a fitted model: the curve, and the other columns that it was fitted on."""
-    columns, has_curve = model.schema_.columns, model_has_curve(model)
+    columns, has_curve = model.fit_.schema.columns, model_has_curve(model)
     curve = samples[curve_columns(samples)]
     if has_curve and curve.empty:
         raise CurvecastError(
             f"{samples.attrs['source']} has no curve (columns named by wavelength), but the model needs one. "
             "Check the file, and --layout."
         )
-    if columns.names is None and model.schema_.is_precomputed:
+    if columns.names is None and model.fit_.schema.is_precomputed:
         raise CurvecastError("The model's distances have no ids to match by: fit it on a DataFrame.")
     if columns.names is None and columns.given_grid is None:
         tell("The model has no wavelengths, so the curve's points are matched in ascending order.")

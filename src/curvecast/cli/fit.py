@@ -31,7 +31,7 @@ def fit(
     curvecast fit examples/tecator.csv -t fat --semimetric derivative:2
     curvecast fit spectra/ --references lab.xlsx -t protein --group batch
     """
-    from ..io.models import save
+    from ..io.model_file import save
     from . import columns, formats, models
 
     check_destinations([data, reading.references], {"--output": output, "--report": report})

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from .. import regression
+from .. import estimators
 from ..errors import CurvecastError
 from ..io.names import find_name
 from ..semimetrics import Precomputed
@@ -90,7 +90,7 @@ def _settings(options: ModelOptions | ForecasterOptions) -> dict[str, Any]:
 
 
 def _parameters(model: str) -> set[str]:
-    names = set(inspect.signature(getattr(regression, REGRESSORS[model][0])).parameters)
+    names = set(inspect.signature(getattr(estimators, REGRESSORS[model][0])).parameters)
     return names | {"scatter"} if "semimetric" in names else names
 
 
@@ -122,4 +122,4 @@ def _regressor(name: str, settings: dict[str, Any]) -> Any:
     for key in {"semimetric", "fit_semimetric"} & set(settings):
         settings[key] = semimetric_of(settings[key], scatter)
     class_name, fixed = REGRESSORS[name]
-    return getattr(regression, class_name)(**fixed, **settings)
+    return getattr(estimators, class_name)(**fixed, **settings)

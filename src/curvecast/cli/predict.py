@@ -30,7 +30,7 @@ def predict(
     curvecast predict fat.model examples/tecator.csv
     curvecast predict fat.model new.xlsx --level 80,95 --nearest 3 -o fat.csv
     """
-    from ..io.models import load
+    from ..io.model_file import load
     from . import columns, formats
     from .predictions import prediction_table
 

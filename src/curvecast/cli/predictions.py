@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._checks import check_count
+from .._checks import check_count, check_level
 from ..errors import CurvecastError, listing, warn
+from ..estimators.inputs import Rows
 from ..io.names import counted, quoted
-from ..regression.inputs import Rows
-from ..regression.trust import check_level
 from ..report.wording import USUAL_LEVEL
 
 Columns = Iterator[tuple[str, Any]]
@@ -75,7 +74,7 @@ def _distribution(model: Any, X: Rows, asked: dict[str, list[float]]) -> Columns
 
 def _warn_of_new_categories(model: Any, X: Rows) -> None:
     """Often a slip of the keyboard, which the model would take for one more category."""
-    schema = model.schema_
+    schema = model.fit_.schema
     if schema.levels:
         for place, levels in schema.levels.items():
             if len(ids := X.index[X.values[:, place] < 0]):

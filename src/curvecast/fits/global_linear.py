@@ -1,11 +1,9 @@
 """Distance-based linear regression on all rows: one decomposition serves every rank and ridge."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._state import saveable
+from .._state import record
 from ..neighbors import EuclideanSpace, Space
 from ..semimetrics.projections import principal_axes
 from .penalized import held_out_errors
@@ -14,19 +12,19 @@ from .shrinkage import EIGENVALUE_FLOOR, Shrinkage, count_kept, weighted_gram
 _BLOCK_CELLS = 1 << 22
 
 
-@saveable
-@dataclass
+@record
 class LinearRule:
     """ŷ = intercept + features · slopes; the features are coordinates, or else squared distances."""
 
     intercept: np.ndarray
     slopes: np.ndarray
 
-    def __call__(self, space: Space, queries: np.ndarray) -> np.ndarray:
-        if isinstance(space, EuclideanSpace):
-            return self.intercept + queries @ self.slopes
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        return self.intercept + features @ self.slopes
+
+    def of_distances(self, space: Space, queries: np.ndarray) -> np.ndarray:
         blocks = np.array_split(queries, 1 + len(queries) * len(space) // _BLOCK_CELLS)
-        return self.intercept + np.concatenate([space.squared(block) @ self.slopes for block in blocks])
+        return np.concatenate([self(space.squared(block)) for block in blocks])
 
 
 def features_of(space: Space) -> np.ndarray:
@@ -36,7 +34,7 @@ def features_of(space: Space) -> np.ndarray:
     return np.ascontiguousarray(space.squared(space.points))
 
 
-class Spectrum:
+class Decomposition:
     """The positive eigenvalues Λ, descending, and eigenvectors U of W^½ G W^½.
 
     A row with features f has the scores (f - centre) · directions, whose weighted variances are Λ.

@@ -57,3 +57,17 @@ def weighted_gram(among: np.ndarray, weights: np.ndarray) -> np.ndarray:
         for j in range(len(weights)):
             gram[i, j] = 0.5 * (means[i] + means[j] - grand_mean - among[i, j]) * roots[i] * roots[j]
     return gram
+
+
+def public_rank(rank: float) -> int | float | None:
+    """A rank as a user would give it."""
+    if np.isinf(rank):
+        return None
+    return int(rank) if rank >= 1 else float(rank)
+
+
+def describe_shrinkage(rank: float, ridge: float) -> str:
+    kept = "all components"
+    if np.isfinite(rank):
+        kept = f"rank {rank:.0f}" if rank >= 1 else f"{rank:.1%} of the variance"
+    return f"{kept}, ridge {ridge:.3g}" if ridge else kept

@@ -40,6 +40,7 @@ _MESSAGES_IN_A_WARNING = 5
 class Forecaster(BaseEstimator):
     """Subclasses forecast gridded series; this class turns frames into those, and their results into frames."""
 
+    kind = "forecaster"
     # A file from someone else must not decide where `predict` connects.
     unsaved_parameters = ("scheduler",)
 

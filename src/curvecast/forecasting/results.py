@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from curvecast._checks import check_level
 from curvecast.errors import CurvecastError
-from curvecast.regression.trust import check_level
 
 from .data.series import GriddedSeries, Panel
 

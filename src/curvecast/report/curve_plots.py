@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..errors import CurvecastError
-from ..regression.inputs import Schema
+from ..estimators.inputs import Schema
 from ..semimetrics import L2
 from .choosing import held_out_rows, part_for
 from .style import BLUE, GREY, INK, ORANGE, PALE, axes, draw_lines, evenly, legend, literal
@@ -76,16 +76,16 @@ def plot_coefficient(model: Any, response: str | None = None, *, ax: Axes | None
 
 
 def has_curve(model: Any) -> bool:
-    return bool(model.schema_.curves) and not model.schema_.is_precomputed
+    return bool(model.fit_.schema.curves) and not model.fit_.schema.is_precomputed
 
 
 def curve_of(model: Any, X: Any) -> tuple[pd.DataFrame, np.ndarray]:
     """The (first) curve in a model's training table, and its grid."""
     if not has_curve(model):
         raise CurvecastError("This model was fitted on a table or on distances, so it has no curves to draw.")
-    positions = model.schema_.curves[0]
+    positions = model.fit_.schema.curves[0]
     table = pd.DataFrame(X.to_pandas() if hasattr(X, "to_pandas") else X)
-    return table.iloc[:, positions], model.schema_.columns.take(positions).curve_grid()
+    return table.iloc[:, positions], model.fit_.schema.columns.take(positions).curve_grid()
 
 
 def _ascending(X: Any, grid: Any) -> tuple[np.ndarray, np.ndarray]:

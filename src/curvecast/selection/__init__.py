@@ -3,12 +3,17 @@
 from .bootstrap import wild_responses
 from .candidates import Quantiles, bandwidth_batches, neighbor_batches
 from .holdout import Holdout
+from .losses import BrierLoss, Loss, RelativeLoss, SquaredLoss
 from .scores import best_candidates, clearly_better, nested_predictions, still_improving, weighted_scores
 from .stacking import stacking_weights, stretched_weights
 
 __all__ = [
+    "BrierLoss",
     "Holdout",
+    "Loss",
     "Quantiles",
+    "RelativeLoss",
+    "SquaredLoss",
     "bandwidth_batches",
     "best_candidates",
     "clearly_better",

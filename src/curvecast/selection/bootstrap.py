@@ -3,6 +3,7 @@
 import numpy as np
 
 from .holdout import Holdout
+from .losses import Loss
 
 _ROOT_5 = 5**0.5
 
@@ -13,15 +14,12 @@ def wild_responses(
     holdout: Holdout,
     n_replicates: int,
     random: np.random.RandomState,
-    relative: bool,
+    loss: Loss,
 ) -> np.ndarray:
-    """y* = R₀ + (y - R₀)V, as (rows, replicates); or R₀ (y / R₀)^V, which stays positive, if `relative`.
+    """y* = R₀ + (y - R₀)V, as (rows, replicates), or what takes its place under the loss.
 
     V takes Mammen's two values, with mean 0 and variance 1. The rows of a group share their draw.
     """
     is_low = random.random_sample((holdout.n_groups, n_replicates)) < (_ROOT_5 + 1) / (2 * _ROOT_5)
-    low, high = (
-        pilot * (responses / pilot) ** factor if relative else pilot + (responses - pilot) * factor
-        for factor in ((1 - _ROOT_5) / 2, (1 + _ROOT_5) / 2)
-    )
+    low, high = (loss.rescaled(responses, pilot, (1 + sign * _ROOT_5) / 2) for sign in (-1, 1))
     return np.where(is_low[holdout.groups], low[:, None], high[:, None])

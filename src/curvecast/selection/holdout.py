@@ -1,17 +1,17 @@
 """Which training rows leave together, and folds and samples that do not depend on row order."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .._state import saveable
+from .._runtime import map_in_threads
+from .._state import derived, record
 from ..neighbors import Exclusion
 
 
-@saveable
-@dataclass
+@record
 class Holdout:
     """Row i leaves with every row whose group number is within `gap` of its own.
 
@@ -66,7 +66,7 @@ class Holdout:
     def exclusion(self) -> Exclusion:
         return Exclusion.between(self.groups, self.groups - self.gap, self.groups + self.gap)
 
-    @property
+    @derived
     def fewest_left(self) -> int:
         """The smallest number of rows that remain when one leaves."""
         exclusion = self.exclusion()
@@ -86,6 +86,12 @@ class Holdout:
             barred = (self.groups >= first) & (self.groups <= last) if self.gap else held
             folds.append((np.flatnonzero(~barred), np.flatnonzero(held)))
         return folds
+
+    def cross_fit(self, n_folds: int, predict: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+        """What `predict(kept, held)` gives for each fold's held rows, joined in the rows' order."""
+        folds = self.folds(n_folds)
+        results = np.concatenate(map_in_threads(lambda fold: predict(*fold), folds, "Cross-validating"))
+        return results[np.argsort(np.concatenate([held for _, held in folds]))]
 
     def sample(self, most: int) -> np.ndarray:
         """All rows if there are at most `most`; else one row of each of up to `most` evenly spread groups."""

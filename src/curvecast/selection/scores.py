@@ -8,10 +8,16 @@ _EQUAL_SCORES = 1e-9
 _WORTHWHILE_GAIN = 0.002
 
 
-def weighted_scores(predictions: np.ndarray, responses: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Σ w (y - ŷ)², as (candidates, responses). `weights` is (rows, 1) or (rows, responses)."""
+def weighted_scores(
+    predictions: np.ndarray, responses: np.ndarray, weights: np.ndarray, jointly: bool = False
+) -> np.ndarray:
+    """Σ w (y - ŷ)², as (candidates, responses). `weights` is (rows, 1) or (rows, responses).
+
+    Scored `jointly`, every response gets the sum over all.
+    """
     errors = predictions - responses[:, None]
-    return np.einsum("ict,ict,it->ct", errors, errors, np.broadcast_to(weights, responses.shape))
+    scores = np.einsum("ict,ict,it->ct", errors, errors, np.broadcast_to(weights, responses.shape))
+    return np.broadcast_to(scores.sum(axis=1, keepdims=True), scores.shape) if jointly else scores
 
 
 def best_candidates(scores: np.ndarray) -> np.ndarray:
@@ -29,17 +35,24 @@ def still_improving(scores: np.ndarray) -> bool:
 
 
 def nested_predictions(
-    predictions: np.ndarray, responses: np.ndarray, weights: np.ndarray, holdout: Holdout
+    predictions: np.ndarray,
+    responses: np.ndarray,
+    weights: np.ndarray,
+    holdout: Holdout,
+    jointly: bool = False,
 ) -> np.ndarray:
     """Each row's held-out prediction by the candidate that the other folds' rows prefer.
 
     The best score flatters, because it was picked for being low. These errors pay for the choice.
     """
     numbers = holdout.fold_numbers(10)
-    losses = np.square(predictions - responses[:, None]) * weights[:, None]
-    # Sums, not a matrix product: that would wake BLAS's threads, which then spin on the cores that we need.
-    by_fold = np.array([losses[numbers == fold].sum(axis=0) for fold in range(numbers.max() + 1)])
-    chosen = best_candidates(np.einsum("of,fct->cot", 1 - np.eye(len(by_fold)), by_fold))
+    folds = [numbers == fold for fold in range(numbers.max() + 1)]
+    by_fold = np.array(
+        [weighted_scores(predictions[rows], responses[rows], weights[rows], jointly) for rows in folds]
+    )
+    chosen = np.array(
+        [best_candidates(np.delete(by_fold, fold, axis=0).sum(axis=0)) for fold in range(len(folds))]
+    )
     return np.take_along_axis(predictions, chosen[numbers, None], axis=1)[:, 0]
 
 

@@ -45,8 +45,8 @@ class Band(Semimetric):
         columns = Columns.of(self.columns_.categorical[self.positions_], grid=grid[self.positions_])
         self.base_ = as_semimetric(self.base).fit(X[:, self.positions_], y, columns)
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return self.base_.transform(X.take(self.positions_, axis=1))
+    def transform(self, X: Any) -> np.ndarray:
+        return self.base_.transform(self.matched(X).take(self.positions_, axis=1))
 
     def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         return self.base_.squared(A, B)

@@ -4,10 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
 
 from .._runtime import map_in_threads
-from ..errors import CurvecastError
-from .grids import Columns
+from ..errors import CurvecastError, listing
+from .grids import Columns, column_names, column_places
 from .scatter import ScatterCorrection
 from .spaces import EuclideanSpace, Space
 
@@ -17,7 +18,8 @@ _BLOCK_ROWS = 2000
 class Semimetric(BaseEstimator):
     """A distance between rows. It is fitted on training rows, and then turns any rows into points.
 
-    Regressors do all this themselves. To look at distances directly:
+    Regressors do all this themselves. A subclass annotates what it learns, under names that end in
+    an underscore: those attributes are what a model file holds of it. To look at distances directly:
 
     >>> from curvecast.semimetrics import L2
     >>> curves = np.array([[0.0, 0.0], [3.0, 3.0]])
@@ -38,24 +40,43 @@ class Semimetric(BaseEstimator):
         return False
 
     def fit(self, X: Any, y: Any = None, grid: Any = None) -> Self:
-        """Learn from an array of training rows. `grid` is their abscissae; by default, even on [0, 1]."""
-        X = np.asarray(X, dtype=float)
-        columns = grid if isinstance(grid, Columns) else Columns.of(np.zeros(X.shape[1], bool), grid=grid)
-        self.columns_ = columns
-        self._fit(X, None if y is None else np.asarray(y, dtype=float))
+        """Learn from training rows. The abscissae are `grid`, else a frame's column names, else even on [0, 1]."""
+        values = _as_rows(X)
+        if not isinstance(grid, Columns):
+            grid = Columns.of(np.zeros(values.shape[1], bool), column_names(X), grid)
+        self.columns_ = grid
+        self._fit(values, None if y is None else np.asarray(y, dtype=float))
         return self
 
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
         self.columns_.require_numbers()
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
         """The rows as points: coordinates, or whatever `squared` compares."""
-        return X
+        return self.matched(X)
 
-    def own_points(self, X: np.ndarray) -> np.ndarray:
-        """`transform`, in memory that a later change of X cannot reach. Blocks keep the temporaries small."""
+    def matched(self, X: Any) -> np.ndarray:
+        """X as an array of the training columns. Those of a frame are found by name."""
+        if not hasattr(self, "columns_"):
+            raise NotFittedError(f"{self!r} is not fitted: call fit(X) first.")
+        values, names, wanted = _as_rows(X), column_names(X), self.columns_.names
+        if names and wanted and names != wanted:
+            places = column_places(wanted, names)
+            if places is None:
+                absent = listing(repr(name) for name in wanted if name not in names)
+                raise CurvecastError(f"X lacks the column {absent}: give the columns that fit was given.")
+            values = values[:, places]
+        if values.shape[1] != len(self.columns_):
+            raise CurvecastError(
+                f"X has {values.shape[1]} columns, but {self!r} was fitted on {len(self.columns_)}: give the "
+                "same columns."
+            )
+        return values
+
+    def points(self, X: np.ndarray) -> np.ndarray:
+        """`transform` for any number of rows. Blocks keep the temporaries small."""
         if len(X) <= _BLOCK_ROWS:
-            return np.array(self.transform(X))
+            return self.transform(X)
         blocks = [X[first : first + _BLOCK_ROWS] for first in range(0, len(X), _BLOCK_ROWS)]
         return np.concatenate(map_in_threads(self.transform, blocks, "Placing curves"))
 
@@ -68,13 +89,27 @@ class Semimetric(BaseEstimator):
 
     def distances(self, A: Any, B: Any = None) -> np.ndarray:
         """The matrix of distances from the rows of A to those of B (by default, of A)."""
-        first = self.transform(np.asarray(A, dtype=float))
-        second = first if B is None else self.transform(np.asarray(B, dtype=float))
+        first = self.transform(A)
+        second = first if B is None else self.transform(B)
         return np.sqrt(self.space(second).squared(first))
 
     def curve_positions(self, columns: Columns) -> list[np.ndarray]:
         """The columns of each curve in a row. Gaps there are interpolated before the semi-metric sees them."""
         return [np.arange(len(columns))]
+
+
+def _as_rows(X: Any) -> np.ndarray:
+    try:
+        values = np.asarray(X, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise CurvecastError(
+            f"A semi-metric on its own takes numbers alone ({error}): drop the other columns."
+        ) from error
+    if values.ndim != 2:
+        raise CurvecastError(
+            f"X must have one curve a row, but its shape is {values.shape}: give one curve as [curve]."
+        )
+    return values
 
 
 def robust_centre(X: np.ndarray) -> np.ndarray:
@@ -87,6 +122,10 @@ class CurveSemimetric(Semimetric):
     """Sorts the grid, corrects scatter and centres; a subclass then maps the prepared curves to points."""
 
     scatter: str | None
+    grid_: np.ndarray
+    order_: np.ndarray | None
+    scatter_: ScatterCorrection | None
+    centre_: np.ndarray
 
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
         grid = self.columns_.curve_grid()
@@ -103,8 +142,8 @@ class CurveSemimetric(Semimetric):
             X = self.scatter_.correct(X)
         return X if self.order_ is None else X[:, self.order_]
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return self._map(self._corrected(X) - self.centre_)
+    def transform(self, X: Any) -> np.ndarray:
+        return self._map(self._corrected(self.matched(X)) - self.centre_)
 
     def _require_points(self, least: int) -> None:
         if len(self.grid_) < least:

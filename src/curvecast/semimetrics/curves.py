@@ -18,6 +18,8 @@ from .spaces import EuclideanSpace
 class L2(CurveSemimetric):
     """d² = ∫ (a - b)², by the trapezoid rule on the real grid."""
 
+    roots_: np.ndarray
+
     def __init__(self, scatter: str | None = None):
         self.scatter = scatter
 
@@ -44,6 +46,8 @@ class Derivative(CurveSemimetric):
         Smooth by a Savitzky-Golay filter of this odd length and degree max(2, q) instead.
     """
 
+    matrix_: np.ndarray | None
+
     def __init__(
         self,
         order: int = 1,
@@ -66,6 +70,7 @@ class Derivative(CurveSemimetric):
             if self.n_basis is not None or self.window % 2 == 0:
                 raise CurvecastError("Give either n_basis (B-splines) or an odd window (Savitzky-Golay).")
             self._require_points(self.window)
+            self.matrix_ = None
             return
         self._require_points(max(2, self.order + 1))
         degree = min(max(3, self.order + 2), points - 1)
@@ -76,7 +81,7 @@ class Derivative(CurveSemimetric):
         self.matrix_ = (basis.gram_root(self.order) @ np.linalg.pinv(basis.evaluate(self.grid_, 0))).T
 
     def _map(self, curves: np.ndarray) -> np.ndarray:
-        if self.window is None:
+        if self.matrix_ is not None:
             return curves @ self.matrix_
         from scipy.signal import savgol_filter
 
@@ -92,6 +97,8 @@ class Fourier(CurveSemimetric):
 
     `period` is in the grid's units, and is the grid's range by default.
     """
+
+    matrix_: np.ndarray
 
     def __init__(
         self, n_harmonics: int = 5, order: int = 0, period: float | None = None, scatter: str | None = None
@@ -123,6 +130,8 @@ class Shift(CurveSemimetric):
     Shifts are whole steps of an even grid; the limit is a twentieth of the range by default. The integral
     runs over the overlap, and is scaled up to the whole range so that long shifts gain nothing by it.
     """
+
+    steps_: int
 
     def __init__(self, max_shift: float | None = None, scatter: str | None = None):
         self.max_shift = max_shift

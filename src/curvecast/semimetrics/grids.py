@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._state import saveable
+from .._state import record
 from ..errors import CurvecastError, listing
 
 _LONGEST_GAP = 0.25  # as a share of the curve's points
@@ -22,8 +21,28 @@ def number_in(name: object) -> float:
     return value if np.isfinite(value) and "_" not in str(name) else np.nan
 
 
-@saveable
-@dataclass
+def column_names(X: Any) -> list[str] | None:
+    """A frame's column names; pandas' stand-ins 0, 1, 2, ... are none."""
+    labels = list(getattr(X, "columns", []))
+    is_counted = all(type(label) is int and label == place for place, label in enumerate(labels))
+    return None if is_counted else list(map(str, labels))
+
+
+def column_places(wanted: list[str], names: list[str]) -> list[int] | None:
+    """Where each wanted column stands, reading 850 and 850.0 as one name; None if any is absent."""
+    wanted_keys, keys = (
+        [name if np.isnan(number_in(name)) else number_in(name) for name in each] for each in (wanted, names)
+    )
+    places = {key: place for place, key in enumerate(keys)}
+    repeated = {key for place, key in enumerate(keys) if places[key] != place} & set(wanted_keys)
+    if repeated:
+        raise CurvecastError(
+            f"X has more than one column {listing(repeated)}: give each column its own name."
+        )
+    return [places[key] for key in wanted_keys] if all(key in places for key in wanted_keys) else None
+
+
+@record
 class Columns:
     """Column names, if any; which columns hold category codes; and abscissae, if the user gave them."""
 

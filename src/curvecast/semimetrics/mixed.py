@@ -24,14 +24,18 @@ class Gower(Pairwise):
     Ranges come from the training rows alone. Rows with no column in common are at distance 1.
     """
 
+    by_mismatch_: np.ndarray
+    lowest_: np.ndarray
+    ranges_: np.ndarray
+
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
         lowest, ranges = np.fmin.reduce(X), np.fmax.reduce(X) - np.fmin.reduce(X)
         self.by_mismatch_ = self.columns_.categorical | ~(ranges > 0)
         self.lowest_ = np.where(self.by_mismatch_, 0.0, lowest)
         self.ranges_ = np.where(self.by_mismatch_, 1.0, ranges)
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return (X - self.lowest_) / self.ranges_
+    def transform(self, X: Any) -> np.ndarray:
+        return (self.matched(X) - self.lowest_) / self.ranges_
 
     def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         return _gower(np.ascontiguousarray(A), np.ascontiguousarray(B.T), self.by_mismatch_)
@@ -72,6 +76,11 @@ class Combined(Semimetric):
     --------
     ``Combined([(Derivative(2), slice(0, 100)), ("gower", ["temperature", "site"], 0.2)])``
     """
+
+    parts_: list[Semimetric]
+    positions_: list[np.ndarray]
+    weights_: list[float]
+    widths_: list[int]
 
     def __init__(self, parts: Sequence[tuple], normalize: bool = True):
         self.parts = parts
@@ -118,7 +127,8 @@ class Combined(Semimetric):
             self.weights_.append(weight / (_mean_squared(semimetric, points) if self.normalize else 1.0))
             self.widths_.append(points.shape[1])
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
+        X = self.matched(X)
         return np.hstack(
             [
                 part.transform(X[:, positions]) * (weight**0.5 if part.has_coordinates else 1.0)

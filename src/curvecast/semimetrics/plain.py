@@ -1,6 +1,7 @@
 """Semi-metrics that know nothing of the grid."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -18,7 +19,8 @@ class Columnwise(Semimetric):
     def curve_positions(self, columns: Columns) -> list[np.ndarray]:
         return super().curve_positions(columns) if columns.may_be_curve else []
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
+        X = self.matched(X)
         if np.isnan(X.sum()):
             rows, columns = (np.flatnonzero(np.isnan(X).any(axis=axis)) for axis in (1, 0))
             raise CurvecastError(
@@ -32,11 +34,13 @@ class Columnwise(Semimetric):
 class Euclidean(Columnwise):
     """d² = Σ (a - b)² over the columns."""
 
+    centre_: np.ndarray
+
     def _fit(self, X: np.ndarray, y: np.ndarray | None) -> None:
         super()._fit(X, y)
         self.centre_ = robust_centre(X)
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
         return super().transform(X) - self.centre_
 
 
@@ -94,7 +98,8 @@ class Precomputed(Pairwise):
                 f"{listing(np.flatnonzero(wrong))} (counting from 0): pass distances, not similarities."
             )
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
+        X = self.matched(X)
         wrong = np.flatnonzero(~(X >= 0).all(axis=1))
         if len(wrong):
             raise CurvecastError(

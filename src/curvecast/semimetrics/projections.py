@@ -33,6 +33,8 @@ class Derived(Semimetric):
     """A semi-metric that works on the centred coordinates of another, its `base`."""
 
     base: Any
+    base_: Semimetric
+    mean_: np.ndarray
 
     @property
     def sees_response(self) -> bool:
@@ -49,7 +51,7 @@ class Derived(Semimetric):
         self.mean_ = points.mean(axis=0)
         self._fit_centred(points - self.mean_, y)
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Any) -> np.ndarray:
         return self._map_centred(self.base_.transform(X) - self.mean_)
 
     def _fit_centred(self, centred: np.ndarray, y: np.ndarray | None) -> None:
@@ -63,6 +65,7 @@ class Projection(Derived):
     """Euclidean distance after a learned linear map."""
 
     n_components: int
+    matrix_: np.ndarray
 
     def _fit_centred(self, centred: np.ndarray, y: np.ndarray | None) -> None:
         check_count("n_components", self.n_components)
@@ -89,6 +92,8 @@ class PCA(Projection):
     base : semi-metric with coordinates
         The inner product. The default weighs by quadrature; ``Derivative(2)`` gives the PCA of derivatives.
     """
+
+    deviations_: np.ndarray
 
     def __init__(self, n_components: int = 3, whiten: bool | float = False, base: Any = "l2"):
         self.n_components = n_components

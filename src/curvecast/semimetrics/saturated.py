@@ -27,6 +27,10 @@ class Saturated(Derived):
         Approximate by coordinates on so many training curves (Nyström), which lifts the limit on n.
     """
 
+    length_: float
+    landmarks_: np.ndarray
+    matrix_: np.ndarray
+
     def __init__(
         self, base: Any = "l2", scale: float = 3.0, shape: str = "gaussian", n_landmarks: int | None = None
     ):
@@ -45,6 +49,7 @@ class Saturated(Derived):
         norms = np.einsum("ij,ij->i", centred, centred)
         self.length_ = self.scale * (float(np.sqrt(norms.mean())) or 1.0)
         if self.n_landmarks is None:
+            self.landmarks_ = self.matrix_ = np.empty((0, 0))
             return
         check_count("n_landmarks", self.n_landmarks)
         # From the most central curve to the most remote, whatever the order of the rows.

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._checks import check_choice
 from .._state import saveable
 from ..errors import CurvecastError, listing
-from .grids import Columns
+from .grids import Columns, column_names
 
 SCATTER_METHODS = ("snv", "msc", "detrend")
 
@@ -28,14 +28,19 @@ class ScatterCorrection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         The abscissae, for the parabola.
     """
 
+    n_features_in_: int
+    reference_: np.ndarray
+    parabolas_: np.ndarray
+
     def __init__(self, method: str = "snv", grid: Any = None):
         self.method = method
         self.grid = grid
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_choice("scatter correction", self.method, SCATTER_METHODS)
-        names = [str(name) for name in X.columns] if hasattr(X, "columns") else None
+        names = column_names(X)
         X = self._validated(X, reset=True)
+        self.reference_ = self.parabolas_ = np.empty(0)
         if self.method == "msc":
             self.reference_ = X.mean(axis=0)
         if self.method == "detrend":

@@ -1,15 +1,13 @@
 """The published method for one series: regress each value after a curve on that curve."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from curvecast.errors import CurvecastError, CurvecastWarning
-from curvecast.regression import KernelRegressor
-from curvecast.regression.neighborhood import NeighborhoodRegressor
+from curvecast.errors import CurvecastError
+from curvecast.estimators import KernelRegressor
 
 from ..data.seasons import repeat_to
 from ..data.series import GriddedSeries
@@ -102,7 +100,7 @@ class CurveRegression:
 
     def _loss(self, past: GriddedSeries, actual: np.ndarray) -> float:
         try:
-            point, _ = self._regress(past, len(actual), top=0)
+            point = self._regress(past, len(actual), top=0)[0]
         except CurvecastError:  # such as values that a relative loss cannot take
             return np.inf
         with np.errstate(over="ignore"):
@@ -118,16 +116,14 @@ class CurveRegression:
                 f"gaps at period {series.season.period}, and there are {np.count_nonzero(~np.isnan(series.values))}"
             )
             return result
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", CurvecastWarning)
-            point, result.analogues = self._regress(series, horizon, top)
-            if not np.isfinite(point).all():
-                plain = replace(self, transform=replace(self.transform, kind=None))
-                point, result.analogues = plain._regress(series, horizon, top)
-                result.notes.append(
-                    f"the forecast has no inverse at λ = {self.transform.exponent:g}, so no power transform is used"
-                )
-        if any("neighbourhood" in str(warning.message) for warning in caught):
+        point, result.analogues, is_widened = self._regress(series, horizon, top)
+        if not np.isfinite(point).all():
+            plain = replace(self, transform=replace(self.transform, kind=None))
+            point, result.analogues, is_widened = plain._regress(series, horizon, top)
+            result.notes.append(
+                f"the forecast has no inverse at λ = {self.transform.exponent:g}, so no power transform is used"
+            )
+        if is_widened:
             result.notes.append("too few past curves lie within the bandwidth, so the nearest were used")
         result.point, result.shares = np.maximum(point, series.lowest), {"analogues": 1.0}
         return result
@@ -153,12 +149,12 @@ class CurveRegression:
             model.set_params(gap=1)
         return model
 
-    def _regress(self, series: GriddedSeries, horizon: int, top: int) -> tuple[np.ndarray, list]:
+    def _regress(self, series: GriddedSeries, horizon: int, top: int) -> tuple[np.ndarray, list, bool]:
         """One fit for each cycle ahead, so that a longer horizon leaves the nearer forecasts as they were."""
         season, lag = series.season, self.transform.lag
         values = np.concatenate([np.full(lag, np.nan), self.transform.apply(series.filled)])
         behind = np.arange(-_curve_length(series), 0)
-        latest, analogues = values[None, behind], []
+        latest, analogues, is_widened = values[None, behind], [], False
         pieces: list[np.ndarray] = []
         for cycle in range(1, MOST_CYCLES_AHEAD + 1):
             ahead = np.arange(int(season.lags(cycle - 1)), min(int(season.lags(cycle)), horizon))
@@ -167,23 +163,27 @@ class CurveRegression:
                 break
             responses = values[ends[:, None] + ahead]
             try:
-                model = self._model(len(ends)).fit(
-                    values[ends[:, None] + behind], responses.squeeze(1) if len(ahead) == 1 else responses
+                predicted, widened, weights = _fit_and_predict(
+                    self._model(len(ends)),
+                    values[ends[:, None] + behind],
+                    responses,
+                    latest,
+                    top > 0 and cycle == 1,
                 )
             except CurvecastError:
                 if not pieces:
                     raise
                 break  # too few curves reach this far for the regressor's fixed settings
-            pieces.append(model.predict(latest).ravel())
+            pieces.append(predicted)
+            is_widened |= widened
             if top and cycle == 1:
-                weights = _kernel_weights(model, latest, len(ends))
                 heaviest = np.argsort(-weights, kind="stable")[:top]
                 analogues = [
                     (series.name, int(ends[row]), weights[row]) for row in heaviest if weights[row] > 0
                 ]
         with np.errstate(all="ignore"):
             point = self.transform.invert(repeat_to(np.concatenate(pieces), season, horizon), series.filled)
-        return point, analogues
+        return point, analogues, is_widened
 
 
 def _curve_length(series: GriddedSeries) -> int:
@@ -203,14 +203,16 @@ def _falls_back_from_a_trend(series: GriddedSeries, point: np.ndarray) -> bool:
     return bool(records[-_RECORDS_THAT_SHOW_A_TREND:].all() and advance <= 1e-9 * np.ptp(means))
 
 
-def _kernel_weights(model: Any, curve: np.ndarray, n_curves: int) -> np.ndarray:
-    """Each past curve's kernel weight, averaged over the steps; zeros for a regressor without a kernel."""
-    shares = np.zeros(n_curves)
-    if isinstance(model, NeighborhoodRegressor):
-        for part in model._parts:
-            sizes, used = part._distinct_sizes()
-            (windows,) = part._scene(curve).sweep(sizes, lambda _, windows: windows)
-            for size in used:
-                weights = windows.weights(size)[0]
-                shares += np.bincount(windows.neighborhoods.index[0], weights, n_curves) / weights.sum()
-    return shares / (shares.sum() or 1)
+def _fit_and_predict(
+    model: Any, curves: np.ndarray, responses: np.ndarray, latest: np.ndarray, explain: bool
+) -> tuple[np.ndarray, bool, np.ndarray]:
+    """The values after `latest`, whether a window was widened, and if asked, each curve's kernel weight."""
+    weights = np.zeros(len(curves))
+    if not hasattr(model, "bare_fits"):  # any scikit-learn regressor will do
+        model.fit(curves, responses[:, 0] if responses.shape[1] == 1 else responses)
+        return model.predict(latest).ravel(), False, weights
+    fits = model.bare_fits(curves, responses)
+    values, widened = zip(*(fit.predict(latest) for fit in fits), strict=True)
+    for fit in fits if explain else ():
+        weights[fit.training.positions] += fit.neighbor_weights(latest) / len(fits)
+    return np.hstack(values).ravel(), bool(np.any(widened)), weights

@@ -1,0 +1,70 @@
+"""All that a fitted estimator knows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+
+from .. import __version__
+from .._state import derived, record
+from ..trust import AssessedFit
+from .inputs import Schema
+from .samples import Samples
+from .targets import Numbers
+
+
+@record
+class Provenance:
+    """When a model was fitted (ISO 8601, in UTC), by which release, and on which data.
+
+    Format-1 files recorded neither time nor hash.
+    """
+
+    fitted_at: str | None
+    version: str
+    data_sha256: str | None
+
+    @classmethod
+    def now(cls, samples: Samples) -> "Provenance":
+        return cls(datetime.now(UTC).isoformat(timespec="seconds"), __version__, samples.sha256())
+
+
+@record
+class FittedModel:
+    """`parts` holds one fit for all responses, or one for each. `notes` says what `fit` mended or noticed."""
+
+    schema: Schema
+    target: Numbers
+    samples: Samples
+    parts: list[AssessedFit]
+    provenance: Provenance
+    notes: list[str]
+
+    def by_response(self) -> Iterator[tuple[str, AssessedFit, int]]:
+        """Each response's name, its part, and its column there."""
+        for part in self.parts:
+            for column, response in enumerate(part.columns):
+                yield self.target.names[response], part, column
+
+    @property
+    def fullest_part(self) -> AssessedFit:
+        """It knows best what curves look like; and asking one part alone keeps false alarms at 1%."""
+        return max(self.parts, key=lambda part: len(part.training))
+
+    @derived
+    def one_for_each_part(self) -> list["FittedModel"]:
+        """A model for each response, where each has its own part."""
+        return [
+            replace(
+                self,
+                target=Numbers([name], True),
+                samples=replace(self.samples, responses=self.samples.responses[:, part.columns]),
+                parts=[replace(part, columns=np.arange(1))],
+            )
+            for name, part, _ in self.by_response()
+        ]
+
+    def completed(self) -> "FittedModel":
+        """What a model file holds."""
+        return replace(self, parts=[part.completed() for part in self.parts])

@@ -1,0 +1,101 @@
+"""The data that a model was fitted on, and the training rows that it gives each response."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .._state import record
+from ..errors import CurvecastError
+from ..fits.censoring import censoring_weights
+from ..models import Training
+from ..selection import Holdout
+from .arguments import as_flags, as_group_codes, as_weights
+from .inputs import Rows, Schema
+
+
+@record
+class Samples:
+    """Every row that `fit` was given, checked. `responses` is (rows, responses), with NaN for a missing one.
+
+    `gaps` counts each curve's interpolated points. Some format-1 files kept no `curves`.
+    """
+
+    curves: np.ndarray | None
+    ids: np.ndarray | None
+    gaps: np.ndarray
+    responses: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray | None
+    censored: np.ndarray | None
+
+    @classmethod
+    def of(
+        cls,
+        rows: Rows,
+        responses: np.ndarray,
+        sample_weight: Any = None,
+        groups: Any = None,
+        censored: Any = None,
+    ) -> "Samples":
+        if censored is not None and responses.shape[1] > 1:
+            raise CurvecastError("censored describes one response: fit each censored response on its own.")
+        flags = None if censored is None else as_flags(censored, rows)
+        weights, codes = as_weights(sample_weight, rows), as_group_codes(groups, rows)
+        # A copy, which a later change of the user's X cannot reach.
+        return cls(rows.values.copy(), rows.ids, rows.gaps, responses, weights, codes, flags)
+
+    def __len__(self) -> int:
+        return len(self.responses)
+
+    @property
+    def index(self) -> np.ndarray:
+        return np.arange(len(self)) if self.ids is None else self.ids
+
+    def label(self, rows: np.ndarray) -> str:
+        return Rows(self.responses, self.ids, self.gaps, {}).label(rows)
+
+    def sha256(self) -> str:
+        """Of the numbers that a fit depends on, in the rows' order."""
+        digest = hashlib.sha256()
+        for values in (self.curves, self.responses, self.weights, self.groups, self.censored):
+            digest.update(repr(None if values is None else values.shape).encode())
+            if values is not None:
+                digest.update(np.ascontiguousarray(values, "<f8").data)
+        return digest.hexdigest()
+
+    def trainings(
+        self, schema: Schema, names: list[str], shares_fit: bool, join_duplicates: bool, gap: int
+    ) -> Iterator[tuple[np.ndarray, Training]]:
+        """The responses of each fit, by number, and its rows. One fit serves all only if the same rows have them."""
+        assert self.curves is not None
+        missing, every = np.isnan(self.responses), np.arange(len(names))
+        is_shared = shares_fit and (missing == missing[:, :1]).all()
+        for columns in [every] if is_shared else every[:, None]:
+            weights = self._weights_for(columns[0])
+            used = np.flatnonzero(weights)
+            if len(used) < 2:
+                raise CurvecastError(
+                    f"{len(used)} sample of the {len(self)} has a known {names[columns[0]]!r} (not NaN, censored "
+                    "or of weight 0), and a fit needs at least 2: add rows with reference values."
+                )
+            responses, X = self.responses[np.ix_(used, columns)], self.curves
+            if len(used) < len(self):
+                X = X[np.ix_(used, used)] if schema.is_precomputed else X[used]
+            holdout = Holdout.of(
+                X, responses, None if self.groups is None else self.groups[used], join_duplicates, gap
+            )
+            layout = schema.columns.take(used) if schema.is_precomputed else schema.columns
+            yield (
+                columns,
+                Training(self.curves, layout, used, responses, weights[used], holdout, holdout, schema.kind),
+            )
+
+    def _weights_for(self, response: int) -> np.ndarray:
+        y = self.responses[:, response]
+        weights = np.where(np.isnan(y), 0.0, self.weights)
+        used = weights > 0
+        if self.censored is not None and used.any():
+            weights[used] *= censoring_weights(y[used], self.censored[used], weights[used])
+        return weights

@@ -1,0 +1,5 @@
+"""The automatic model."""
+
+from .method import AutoMethod
+
+__all__ = ["AutoMethod"]

@@ -1,5 +1,0 @@
-"""The automatic model."""
-
-from .regressor import AutoCurveRegressor
-
-__all__ = ["AutoCurveRegressor"]
