@@ -14,7 +14,7 @@ from curvecast.errors import CurvecastError, listing
 
 from .base import Forecaster, warn_of
 from .data.calendar import NO_STAMP
-from .data.cleaning import without_codes
+from .data.cleaning import fit_to_score
 from .data.future import with_future
 from .data.gridding import NothingUsable
 from .data.horizons import StepsAhead, check_horizon, check_limit, steps_wanted
@@ -70,7 +70,8 @@ def backtest(
     Several forecasters, given by name in a dict, are scored on the same values. The last origin lies
     `horizon` steps before the end of each series, and the others `step` apart (by default, one horizon).
     With `max_history`, each fit sees only so many values: a sliding window. The quantile loss is that of
-    the `quantiles`, or else of the deciles. Gaps and codes for missing values are never scored.
+    the `quantiles`, or else of the deciles. Gaps, codes for missing values and a doubtful last value are
+    never scored.
 
     The covariates are those that `predict` would use, given the same data and `future`. Their actual values
     stand in for forecasts of them.
@@ -162,12 +163,15 @@ class _Trial:
         self.model, self.plan = model, plan
         given = model._read(data)
         plan.check_length(given.series)
-        # Glitches are scored like any value: leaving out what is hard to forecast would flatter.
         whole = ForecasterFit(model._settings() | {"clean": False}, given)
         self.panel = whole.panel
-        self.actual = {one.name: without_codes(one) if model.clean else one for one in self.panel.series}
         self.given = given if whole.has_named_covariates else self._as_predict_would_see(given, future)
         self.notes = {name: list(lines) for name, lines in given.notes.items()}
+        actual = self.panel.series
+        if model.clean:
+            actual, doubts = fit_to_score(actual, given.stamp_format, whole.named_covariates)
+            self.notes |= {name: self.notes.get(name, []) + lines for name, lines in doubts.items()}
+        self.actual = {one.name: one for one in actual}
         self.skipped = dict(given.skipped)
         self.covariates: list[str] = []
         self.description = ""

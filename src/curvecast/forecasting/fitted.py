@@ -27,11 +27,15 @@ class ForecasterFit:
         )
         if not settings.get("clean", True):
             return panel
-        named = series[0].covariates if self.has_named_covariates else ()
-        series, remarks = cleaned(series, given.stamp_format, named)
+        series, remarks = cleaned(series, given.stamp_format, self.named_covariates)
         notes = {name: given.notes.get(name, []) + remarks.get(name, []) for name in given.notes | remarks}
         return replace(panel, series=series, notes=notes)
 
     @property
     def has_named_covariates(self) -> bool:
         return self.settings.get("covariates") is not None
+
+    @property
+    def named_covariates(self) -> list[str]:
+        """As the data spell them."""
+        return list(self.given.series[0].covariates) if self.has_named_covariates else []

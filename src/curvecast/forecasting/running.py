@@ -48,11 +48,13 @@ def run_method(
         defaultdict(list, {name: list(lines) for name, lines in panel.notes.items()}), dict(panel.skipped)
     )
     found = {}
-    for group in _groups(panel.series, wanted):
-        reach = max(_empty_end(one) + wanted[one.name].reach for one in group)
+    gaps = _gaps_to_cross(panel.series)
+    reaches = {name: gap + wanted[name].reach for name, gap in gaps.items()}
+    for group in _groups(panel.series, reaches):
+        reach = max(reaches[one.name] for one in group)
         ready, ahead = [], {}
         for one in group:
-            steps, gap = wanted[one.name], _empty_end(one)
+            steps, gap = wanted[one.name], gaps[one.name]
             try:
                 screened = screen_covariates(one, panel, steps, reach, fit.has_named_covariates)
             except CurvecastError as error:
@@ -79,20 +81,24 @@ def run_method(
     return run
 
 
-def _groups(panel: Sequence[GriddedSeries], wanted: dict[Hashable, StepsAhead]) -> list[list[GriddedSeries]]:
+def _groups(panel: Sequence[GriddedSeries], reaches: dict[Hashable, int]) -> list[list[GriddedSeries]]:
     """Series that need far more steps than most are run apart, so that they do not stretch the others' horizon."""
-    reaches = np.array([_empty_end(one) + wanted[one.name].reach for one in panel])
-    is_far = reaches > _FAR_BEHIND * max(np.median(reaches), panel[0].season.period)
-    groups = [[one for one, far in zip(panel, is_far, strict=True) if far == kind] for kind in (False, True)]
-    return [group for group in groups if group]
+    usual = np.median(list(reaches.values()))
+    near, far = [], []
+    for one in panel:
+        is_far = reaches[one.name] > _FAR_BEHIND * max(usual, one.season.period)
+        (far if is_far else near).append(one)
+    return [group for group in (near, far) if group]
 
 
-def _empty_end(series: GriddedSeries) -> int:
-    """The length of a long gap at the end. It is forecast across, since filling it would feign knowledge."""
-    if not np.isnan(series.values[-1]):
-        return 0
-    length = int(np.isnan(series.values[::-1]).argmin())
-    return length if length > _LONGEST_FILLED_END else 0
+def _gaps_to_cross(panel: Sequence[GriddedSeries]) -> dict[Hashable, int]:
+    """How long a gap at each series' end is forecast across: filling it would feign knowledge.
+
+    A brief gap that most of its peers lack is filled after all, so that the series ends with them.
+    """
+    lengths = {one.name: int(np.isnan(one.values[::-1]).argmin()) for one in panel}
+    longest_filled = 0 if np.median(list(lengths.values())) > 0 else _LONGEST_FILLED_END
+    return {name: length if length > longest_filled else 0 for name, length in lengths.items()}
 
 
 def _without_end(series: GriddedSeries, gap: int, reach: int) -> GriddedSeries:

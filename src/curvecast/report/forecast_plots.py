@@ -54,7 +54,7 @@ def plot_forecast(
     if one.doubt is not None:
         ax.plot(past[-1], one.doubt.given, "x", color=ORANGE, label="left out")
     ax.margins(x=0.02)
-    legend(ax, columns=4)
+    legend(ax, columns=4 if len(ax.get_legend_handles_labels()[0]) <= 4 else 3)
     return ax
 
 

@@ -35,6 +35,16 @@ def test_codes_and_glitches_become_gaps_and_are_named(freq, value):
     assert left_out(y, clean=False) == []
 
 
+@pytest.mark.parametrize("value", [-200, 0])
+def test_frequent_codes_are_no_pattern(value):
+    y, _ = seasonal("h", length=3000)
+    is_lost = np.random.default_rng(0).random(3000) < 0.03
+    is_lost[500:560] = True
+    if value:  # a sensor that calibrates itself on most nights
+        is_lost[4::24] |= np.arange(125) % 4 > 0
+    assert len(left_out(y.mask(is_lost, value))) >= (0.9 if value == 0 else 1) * is_lost.sum()
+
+
 def test_two_codes_in_one_series_do_not_hide_each_other():
     y, _ = seasonal()
     y.iloc[[10, 11, 40]], y.iloc[70] = -999, 9999
@@ -144,8 +154,8 @@ def test_a_covariate_or_a_holiday_accounts_for_an_odd_value():
     assert left_out(frame, holidays="US") == left_out(frame.assign(shut=is_fourth)) == []
 
 
-def test_a_backtest_scores_glitches_but_never_codes():
+def test_a_backtest_scores_glitches_but_no_code_or_doubtful_end():
     y, _ = seasonal()
-    y.iloc[-5], y.iloc[-3] = -999, 0
+    y.iloc[-5], y.iloc[-3], y.iloc[-1] = -999, 0, 30
     scored = backtest(KernelForecaster(), y, 6, 1, level=None).forecasts
-    assert scored["y"].tolist() == y.iloc[[-6, -4, -3, -2, -1]].tolist()
+    assert scored["y"].tolist() == y.iloc[[-6, -4, -3, -2]].tolist()

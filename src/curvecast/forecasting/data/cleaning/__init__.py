@@ -39,8 +39,18 @@ def cleaned(
     return [cleaner.series for cleaner in cleaners.values()], notes
 
 
-def without_codes(series: GriddedSeries) -> GriddedSeries:
-    return _with_gaps(series, find_codes(series, explained_steps(series, named=())))
+def fit_to_score(
+    panel: Sequence[GriddedSeries], stamp_format: StampFormat, named: Collection[str]
+) -> tuple[list[GriddedSeries], dict[Hashable, list[str]]]:
+    """The series without codes or a doubtful end, and notes. To leave out other odd values would flatter."""
+    series, notes = [], {}
+    for given, clean in zip(panel, cleaned(panel, stamp_format, named)[0], strict=True):
+        steps = find_codes(given, explained_steps(given, named))
+        if clean.doubt is not None:
+            steps = np.append(steps, np.arange(len(given) - clean.doubt.count, len(given)))
+            notes[given.name] = [f"the last value, {clean.doubt.given:g}, is in doubt, and was not scored"]
+        series.append(_with_gaps(given, steps))
+    return series, notes
 
 
 def _with_gaps(series: GriddedSeries, steps: np.ndarray) -> GriddedSeries:

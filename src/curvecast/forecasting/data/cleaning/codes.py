@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from ..series import GriddedSeries
-from .reasons import comes_back
 
 _USUAL_CODE = re.compile(r"-99+(\.9+)?|999+(\.9+)?|99\.99+|-8888*|-7777*|-?3276[78]|65535|-?214748364[78]")
 _FEWEST_OTHER_VALUES = 5
 _MOST_CODES = 3
+_UNEVENNESS = 0.25  # months differ, and payments move off weekends
 _LARGE = 9  # a lone -1 or -2 among counts may be returns
 
 
@@ -39,10 +39,17 @@ def _is_code(
     is_only_negative = others[0] >= 0 and (value <= -_LARGE or apart > 3 * spacing)
     if not is_only_negative and apart <= np.ptp(others):
         return False
-    # The same sum paid on each 1st is no code.
     steps = np.flatnonzero(series.values == value)
-    starts = steps[np.diff(steps, prepend=-2) > 1]
-    return bool(np.mean(explained[starts] | comes_back(series, starts, starts)) < 0.95)
+    return not (explained[steps].all() or _is_regular(steps))
+
+
+def _is_regular(steps: np.ndarray) -> bool:
+    """Whether runs of one length come at even intervals, as does a sum that is paid on each 1st."""
+    firsts = np.flatnonzero(np.diff(steps, prepend=-2) > 1)
+    intervals, lengths = np.diff(steps[firsts]), np.diff(firsts)[1:]  # the first and last runs may be cut
+    if len(intervals) < 2:
+        return False
+    return bool(np.ptp(intervals) <= _UNEVENNESS * np.median(intervals) and np.ptp(lengths) == 0)
 
 
 def _usual_code_stands_apart(value: float, others: np.ndarray) -> bool:

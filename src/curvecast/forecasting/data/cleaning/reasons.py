@@ -12,6 +12,7 @@ _MOST_STATES_OF_A_FLAG = 8
 _DAYS_THAT_A_FEAST_MOVES = 28
 _DAYS_THAT_MONTHS_DIFFER = 3.5  # with a shift off the weekend
 _RECURRENCES = 3
+_CHANCE = 0.1
 
 
 def explained_steps(series: GriddedSeries, named: Collection[str]) -> np.ndarray:
@@ -35,7 +36,12 @@ def explained_steps(series: GriddedSeries, named: Collection[str]) -> np.ndarray
 def comes_back(series: GriddedSeries, steps: np.ndarray, alike: np.ndarray) -> np.ndarray:
     """Whether each step has one of the steps `alike` a year away, or two at shorter turns of the calendar."""
 
+    # Among many events, some would fall within a wide slack by chance.
+    n_events = np.count_nonzero(np.diff(alike, prepend=-2) > 1)
+    widest = _CHANCE * len(series) / max(n_events, 1)
+
     def found(lag: float, slack: float) -> np.ndarray:
+        slack = min(slack, widest)
         first, last = np.round(steps + lag - slack), np.round(steps + lag + slack)
         return np.searchsorted(alike, last, "right") > np.searchsorted(alike, first)
 
