@@ -101,6 +101,9 @@ def forecasters():
         shops.append(pd.DataFrame({"unique_id": name, "ds": days, "y": sales, "day": day}).drop(index=11))
     yield "auto-forecaster-text", cc.AutoForecaster(covariates=["day"]), pd.concat(shops)
 
+    glitch = sea.assign(y=sea["y"].mask(sea.index == 50, -999), remark=[f"reading {n}" for n in sea.index])
+    yield "auto-forecaster-holidays", cc.AutoForecaster(holidays="US"), glitch
+
 
 def fitted_models():
     X = inputs()[1]

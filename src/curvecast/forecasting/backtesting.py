@@ -163,7 +163,7 @@ class _Trial:
         self.model, self.plan = model, plan
         given = model._read(data)
         plan.check_length(given.series)
-        whole = ForecasterFit(model._settings() | {"clean": False}, given)
+        whole = ForecasterFit.of(model._settings() | {"clean": False}, given)
         self.panel = whole.panel
         self.given = given if whole.has_named_covariates else self._as_predict_would_see(given, future)
         self.notes = {name: list(lines) for name, lines in given.notes.items()}

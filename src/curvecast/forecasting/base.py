@@ -44,6 +44,7 @@ class Forecaster(BaseEstimator):
     # A file from someone else must not decide where `predict` connects.
     unsaved_parameters = ("scheduler",)
 
+    fit_: ForecasterFit
     period: int | None
     timezone: str | None
     n_jobs: int | None
@@ -200,7 +201,7 @@ class Forecaster(BaseEstimator):
         return deepcopy(parameters)
 
     def _fit_panel(self, given: GivenPanel) -> None:
-        self.fit_ = ForecasterFit(self._settings(), given)
+        self.fit_ = ForecasterFit.of(self._settings(), given)
 
     def _forecast_series(
         self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int

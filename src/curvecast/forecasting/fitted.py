@@ -1,22 +1,30 @@
 """All that a fitted forecaster knows: its settings, and its series as they were given."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, Self
 
-from curvecast._state import derived, saveable
+from curvecast import __version__
+from curvecast._state import derived, record
+from curvecast.estimators.fitted import Provenance
 
 from .data.cleaning import cleaned
 from .data.gridding import with_seasons
 from .data.series import GivenPanel, Panel, with_holidays
 
 
-@saveable
-@dataclass(frozen=True, eq=False)
+@record
 class ForecasterFit:
     """Seasons and cleaning are derived anew after loading, so a saved forecaster gets the current method."""
 
     settings: dict[str, Any]  # the forecaster's parameters at the time, but for those that say where it runs
     given: GivenPanel
+    provenance: Provenance
+
+    @classmethod
+    def of(cls, settings: dict[str, Any], given: GivenPanel, **choices: Any) -> Self:
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return cls(settings, given, Provenance(now, __version__, given.sha256()), **choices)
 
     @derived
     def panel(self) -> Panel:

@@ -19,8 +19,6 @@ FOLDER = Path(__file__).parents[2] / "saved_models"
 )
 def test_still_gives_its_answers(path):
     expected = json.loads((path.parent / "expected.json").read_text())[path.stem]
-    if expected["kind"] == "series":
-        pytest.xfail("forecasters are not migrated yet")
     model = cc.load(path)
     assert repr(clone(model)) == repr(model)
     for name, values in answers(model, expected["kind"]).items():

@@ -1,12 +1,13 @@
 """One series on its grid, and a panel of them: as they were given, and as the forecasters see them."""
 
+import hashlib
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from curvecast._state import derived, saveable
+from curvecast._state import derived, record
 
 from .calendar import (
     DAY,
@@ -23,8 +24,7 @@ from .holidays import Holidays, holidays_of
 from .seasons import Season, fill_gaps
 
 
-@saveable
-@dataclass(frozen=True, eq=False)
+@record
 class GivenSeries:
     name: Hashable
     calendar: Calendar
@@ -130,8 +130,7 @@ class GriddedSeries(GivenSeries):
         return padded[origins[:, None] + np.arange(horizon)]
 
 
-@saveable
-@dataclass(frozen=True, eq=False)
+@record
 class GivenPanel:
     series: list[GivenSeries]
     stamp_format: StampFormat
@@ -139,6 +138,14 @@ class GivenPanel:
     notes: dict[Hashable, list[str]]
     skipped: dict[Hashable, str]
     unusable_columns: dict[str, str]  # why each cannot be a covariate
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        for one in self.series:
+            digest.update(repr((one.name, one.last_stamp, list(one.covariates))).encode())
+            for values in (one.values, *one.covariates.values()):
+                digest.update(values.tobytes())
+        return digest.hexdigest()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The published forecaster: functional kernel regression, with an optional power transform."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from curvecast._checks import check_choice, is_auto
-from curvecast._state import saveable
+from curvecast._state import record, saveable
 from curvecast.errors import CurvecastError
 
 from ..base import Forecaster
@@ -27,8 +27,7 @@ _EXPONENTS = np.linspace(-3, 3, 25)
 _MOST_ORIGINS = 1000
 
 
-@saveable
-@dataclass(frozen=True, eq=False)
+@record
 class KernelForecasterFit(ForecasterFit):
     exponents: dict[Hashable, float]  # the λ of each series; empty without a transform
     scores: dict[Hashable, np.ndarray]  # of each candidate
@@ -70,6 +69,8 @@ class KernelForecaster(Forecaster):
     lambda_results_
         The candidates (``"lambda"``) and their mean squared errors (``"score"``), by id for a panel.
     """
+
+    fit_: KernelForecasterFit
 
     def __init__(
         self,
@@ -130,7 +131,7 @@ class KernelForecaster(Forecaster):
         return super()._read(data)
 
     def _fit_panel(self, given: GivenPanel) -> None:
-        fit = KernelForecasterFit(self._settings(), given, exponents={}, scores={})
+        fit = KernelForecasterFit.of(self._settings(), given, exponents={}, scores={})
         if self.transform is not None:
             series, candidates = fit.panel.series, _candidates(self.lmbda)
             choices = self._each(
@@ -147,8 +148,8 @@ class KernelForecaster(Forecaster):
             usable = replace(
                 given, series=[one for one in given.series if one.name in exponents], skipped=skipped
             )
-            fit = KernelForecasterFit(fit.settings, usable, exponents, scores)
-        self.fit_: KernelForecasterFit = fit
+            fit = replace(fit, given=usable, exponents=exponents, scores=scores)
+        self.fit_ = fit
 
     def _forecast_series(
         self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int

@@ -5,9 +5,11 @@ It is a pure function on the tree. It imports no model class, so no change to on
 
 from typing import Any
 
+from .format1_forecasters import forecaster
 from .format1_nodes import Converter, Node
 from .format1_regressors import regressor
 
 
 def migrate(tree: Node, manifest: dict[str, Any]) -> Node:
-    return regressor(tree, Converter(), manifest["written_by"])
+    estimator = forecaster if manifest["kind"] == "forecaster" else regressor
+    return estimator(tree, Converter(), manifest["written_by"])
