@@ -164,6 +164,11 @@ class CurveEstimator(BaseEstimator):
         """What `fit` warned of: replicates that it grouped, and rows that it set aside or doubts."""
         return list(self._fitted.notes)
 
+    @property
+    def history_(self) -> list[str]:
+        """What each `transfer` and `update` did, and how it changed the error; the latest last."""
+        return [revision.description for revision in self._fitted.provenance.history]
+
     def __sklearn_is_fitted__(self) -> bool:
         return "fit_" in vars(self)
 

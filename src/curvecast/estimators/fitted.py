@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +16,22 @@ from .targets import Numbers
 
 
 @record
+class Revision:
+    """A "transfer" or an "update", and the data hash of the model that it started from.
+
+    `errors` has a row for each response, with its error `before` and `after`.
+    """
+
+    action: str
+    made_at: str
+    parent_sha256: str | None
+    description: str
+    errors: list[dict[str, Any]]
+
+
+@record
 class Provenance:
-    """When a model was fitted (ISO 8601, in UTC), by which release, and on which data.
+    """When a model was fitted (ISO 8601, in UTC), by which release, on which data, and from which earlier models.
 
     Format-1 files recorded neither time nor hash.
     """
@@ -24,10 +39,11 @@ class Provenance:
     fitted_at: str | None
     version: str
     data_sha256: str | None
+    history: list[Revision]
 
     @classmethod
     def now(cls, samples: Samples) -> "Provenance":
-        return cls(datetime.now(UTC).isoformat(timespec="seconds"), __version__, samples.sha256())
+        return cls(datetime.now(UTC).isoformat(timespec="seconds"), __version__, samples.sha256(), [])
 
 
 @record

@@ -28,7 +28,7 @@ def regressor(tree: Node, convert: Converter, version: str) -> Node:
         target=record("Numbers", names=state["response_names_"], is_flat=state["is_flat_"]),
         samples=_samples(state, parts, curves if has_all_curves else None),
         parts=assessed,
-        provenance=record("Provenance", fitted_at=None, version=version, data_sha256=None),
+        provenance=record("Provenance", fitted_at=None, version=version, data_sha256=None, history=[]),
         notes=[],
     )
     return {"tag": tree["class"], "parameters": convert.parameters(state), "fit": {"fit_": fitted}}
