@@ -84,7 +84,8 @@ def run_method(
 def _groups(panel: Sequence[GriddedSeries], reaches: dict[Hashable, int]) -> list[list[GriddedSeries]]:
     """Series that need far more steps than most are run apart, so that they do not stretch the others' horizon."""
     usual = np.median(list(reaches.values()))
-    near, far = [], []
+    near: list[GriddedSeries] = []
+    far: list[GriddedSeries] = []
     for one in panel:
         is_far = reaches[one.name] > _FAR_BEHIND * max(usual, one.season.period)
         (far if is_far else near).append(one)

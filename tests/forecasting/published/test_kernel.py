@@ -99,6 +99,16 @@ def test_lambda_leaves_one_only_for_a_clear_gain(y):
     assert KernelForecaster(12).fit(y).lambda_ is None
 
 
+@pytest.mark.parametrize("exponent", [-1.25, 0.5, 2.5])
+def test_the_search_finds_the_lambda_that_makes_a_trend_straight(exponent):
+    steps = np.arange(120)
+    y = (3 + 0.05 * steps + 0.3 * np.sin(steps * np.pi / 6)) ** (1 / exponent)
+    model = KernelForecaster(12, FIVE_NEAREST, "box-cox", "seasonal", n_origins=2).fit(y)
+    assert model.lambda_ == exponent
+    assert len(model.lambda_results_["lambda"]) <= 10
+    assert model.lambda_results_["lambda"][model.lambda_results_["score"].argmin()] == exponent
+
+
 @pytest.mark.parametrize(
     "regressor",
     [

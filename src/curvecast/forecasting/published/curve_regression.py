@@ -21,7 +21,6 @@ FEWEST_PAIRS = 4
 MOST_CYCLES_AHEAD = 24
 _POINTS_WITHOUT_A_SEASON = 4
 _PAIRS_FOR_A_GAP = 10
-_CLEAR_GAIN = 0.05
 _RECORDS_THAT_SHOW_A_TREND = 3
 
 
@@ -43,7 +42,7 @@ class CurveRegression:
         result.offsets = np.zeros((len(probabilities), horizon))
         if (probabilities != 0.5).any():  # the median is the point, and needs no rehearsal
             errors = np.full((self.n_origins + 1, horizon), np.nan)
-            for row, origin in enumerate(self._origins(series), 1):
+            for row, origin in enumerate(self.origins(series), 1):
                 try:
                     point = self._from_end(series.until(origin), horizon).point
                 except CurvecastError:  # so early that a fixed n_neighbors exceeds the curves
@@ -54,51 +53,15 @@ class CurveRegression:
             (result.offsets,) = offsets([series], [rehearsal], [Cohort(range(1), 1)], probabilities)
         return result
 
-    def choose_exponent(self, series: GriddedSeries, candidates: np.ndarray) -> tuple[float, np.ndarray]:
-        """The λ to use, and each candidate's mean squared error a cycle ahead (infinite if not eligible).
-
-        λ stays 1, if that is a candidate, unless the best gains 5% and twice its standard error over origins.
-        """
-        origins = [origin for origin in self._origins(series) if origin >= self._fewest_values(series)]
-        actual = series.ahead_of(np.array(origins, dtype=int), series.season.period)
-        scored = [
-            (origin, truth) for origin, truth in zip(origins, actual, strict=True) if np.isfinite(truth).any()
-        ]
-        losses = np.full((len(candidates), len(scored)), np.inf)
-        eligible = np.zeros(len(candidates), dtype=bool)
-        for row, exponent in enumerate(candidates):
-            trial = replace(self, transform=replace(self.transform, exponent=exponent))
-            eligible[row] = trial.transform.is_reversible(series.filled)
-            if eligible[row] and len(candidates) > 1:
-                losses[row] = [trial._loss(series.until(origin), truth) for origin, truth in scored]
-        if not eligible.any():
-            raise CurvecastError(
-                f"with λ = {', '.join(f'{one:g}' for one in candidates)} its values overflow or round together. "
-                "Use a λ nearer to 1, or rescale the series"
-            )
-        if not scored or len(candidates) == 1:
-            plainest = np.where(eligible, np.abs(candidates - 1), np.inf).argmin()
-            return float(candidates[plainest]), np.full(len(candidates), np.nan)
-        scores = losses.mean(axis=1)
-        best = np.lexsort((np.abs(candidates - 1), scores, ~eligible))[0]
-        for plain in np.flatnonzero((candidates == 1) & np.isfinite(scores)):
-            rounding = (1e-9 * np.abs(series.filled).max()) ** 2 or 1.0
-            gains = np.log((losses[plain] + rounding) / (losses[best] + rounding))
-            noise = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else 0.0
-            if scores[best] >= (1 - _CLEAR_GAIN) * scores[plain] or gains.mean() <= max(
-                2 * noise, _CLEAR_GAIN
-            ):
-                best = plain
-        return float(candidates[best]), scores
-
-    def _origins(self, series: GriddedSeries) -> list[int]:
+    def origins(self, series: GriddedSeries) -> list[int]:
         origins = len(series) - series.season.lags(np.arange(1, self.n_origins + 1))
         return origins[origins >= 2].tolist()
 
-    def _fewest_values(self, series: GriddedSeries) -> int:
+    def fewest_values(self, series: GriddedSeries) -> int:
         return self.transform.lag + _curve_length(series) + int(series.season.lags(FEWEST_PAIRS))
 
-    def _loss(self, past: GriddedSeries, actual: np.ndarray) -> float:
+    def loss(self, past: GriddedSeries, actual: np.ndarray) -> float:
+        """The mean squared error of the forecast from `past`; infinite if there is no forecast."""
         try:
             point = self._regress(past, len(actual), top=0)[0]
         except CurvecastError:  # such as values that a relative loss cannot take
@@ -112,7 +75,7 @@ class CurveRegression:
         )
         if len(self._pairs(series, 1)) < FEWEST_PAIRS:
             result.notes.append(
-                f"simple forecast (seasonal naive): analogues need {self._fewest_values(series)} values with few "
+                f"simple forecast (seasonal naive): analogues need {self.fewest_values(series)} values with few "
                 f"gaps at period {series.season.period}, and there are {np.count_nonzero(~np.isnan(series.values))}"
             )
             return result

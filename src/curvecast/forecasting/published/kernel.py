@@ -20,17 +20,17 @@ from ..ensemble.parallel import run_tasks, workers
 from ..fitted import ForecasterFit
 from ..running import Outcome
 from .curve_regression import CurveRegression
+from .exponents import AUTOMATIC, choose_exponent
 from .transforms import POWER_TRANSFORMS, Transform
 
 _Result = TypeVar("_Result")
-_EXPONENTS = np.linspace(-3, 3, 25)
 _MOST_ORIGINS = 1000
 
 
 @record
 class KernelForecasterFit(ForecasterFit):
     exponents: dict[Hashable, float]  # the λ of each series; empty without a transform
-    scores: dict[Hashable, np.ndarray]  # of each candidate
+    scores: dict[Hashable, np.ndarray]  # of each candidate; NaN if it was not tried
 
     def method(self, series: GriddedSeries) -> CurveRegression:
         settings = self.settings
@@ -56,7 +56,7 @@ class KernelForecaster(Forecaster):
     difference : None, a lag, or "seasonal"
     lmbda : number, sequence of candidates, or "auto"
         The transform's λ. It is chosen by squared error a cycle ahead, from rolling origins inside the data
-        ("auto": -3 to 3 in quarters). If 1 is a candidate, it stays unless the gain is clear.
+        ("auto": -3 to 3, from coarse to fine). If 1 is a candidate, it stays unless the gain is clear.
     n_origins
         How many origins, a cycle apart, choose λ and calibrate the intervals.
     timezone, n_jobs, scheduler, clean
@@ -67,7 +67,7 @@ class KernelForecaster(Forecaster):
     lambda_
         The λ in use: a number, a dict by id for a panel, or None without a transform.
     lambda_results_
-        The candidates (``"lambda"``) and their mean squared errors (``"score"``), by id for a panel.
+        The candidates tried (``"lambda"``) and their mean squared errors (``"score"``), by id for a panel.
     """
 
     fit_: KernelForecasterFit
@@ -103,10 +103,12 @@ class KernelForecaster(Forecaster):
 
     @property
     def lambda_results_(self) -> Any:
-        candidates = _candidates(self.fit_.settings["lmbda"])
-        return self._by_series(
-            {name: {"lambda": candidates, "score": row} for name, row in self.fit_.scores.items()}
-        )
+        given = _candidates(self.fit_.settings["lmbda"])
+        candidates, results = AUTOMATIC if given is None else given, {}
+        for name, scores in self.fit_.scores.items():
+            shown = ~np.isnan(scores) | np.isnan(scores).all()
+            results[name] = {"lambda": candidates[shown], "score": scores[shown]}
+        return self._by_series(results)
 
     def _by_series(self, values: dict[Hashable, Any]) -> Any:
         if not values:
@@ -135,7 +137,7 @@ class KernelForecaster(Forecaster):
         if self.transform is not None:
             series, candidates = fit.panel.series, _candidates(self.lmbda)
             choices = self._each(
-                [partial(fit.method(one).choose_exponent, one, candidates) for one in series]
+                [partial(choose_exponent, fit.method(one), one, candidates) for one in series]
             )
             exponents, scores, skipped = {}, {}, dict(given.skipped)
             for one, choice in zip(series, choices, strict=True):
@@ -165,9 +167,9 @@ class KernelForecaster(Forecaster):
             )
 
 
-def _candidates(lmbda: Any) -> np.ndarray:
+def _candidates(lmbda: Any) -> np.ndarray | None:
     if is_auto(lmbda):
-        return _EXPONENTS
+        return None
     given = np.asarray(lmbda)
     if given.dtype.kind not in "iuf" or not given.size or not np.isfinite(given).all():
         raise CurvecastError(f"lmbda must be a number, a sequence of numbers or 'auto', not {lmbda!r}.")

@@ -37,7 +37,7 @@ def comes_back(series: GriddedSeries, steps: np.ndarray, alike: np.ndarray) -> n
     """Whether each step has one of the steps `alike` a year away, or two at shorter turns of the calendar."""
 
     # Among many events, some would fall within a wide slack by chance.
-    n_events = np.count_nonzero(np.diff(alike, prepend=-2) > 1)
+    n_events = int(np.count_nonzero(np.diff(alike, prepend=-2) > 1))
     widest = _CHANCE * len(series) / max(n_events, 1)
 
     def found(lag: float, slack: float) -> np.ndarray:
