@@ -24,7 +24,7 @@ class ForecasterFit:
     @classmethod
     def of(cls, settings: dict[str, Any], given: GivenPanel, **choices: Any) -> Self:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        return cls(settings, given, Provenance(now, __version__, given.sha256()), **choices)
+        return cls(settings, given, Provenance(now, __version__, given.sha256(), history=[]), **choices)
 
     @derived
     def panel(self) -> Panel:

@@ -12,7 +12,7 @@ def forecaster(node: Node, convert: Converter, version: str) -> Node:
     fields = {
         "settings": {"dict": settings},
         "given": _panel(state["panel_"]["state"]),
-        "provenance": record("Provenance", fitted_at=None, version=version, data_sha256=None),
+        "provenance": record("Provenance", fitted_at=None, version=version, data_sha256=None, history=[]),
     }
     if node["class"] == "KernelForecaster":
         fit = record("KernelForecasterFit", **fields, exponents=state["exponents_"], scores=state["scores_"])
