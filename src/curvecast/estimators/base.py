@@ -1,6 +1,7 @@
 """What every estimator does around its fits: it checks X, maps y, and finds each row's nearest samples."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -41,7 +42,7 @@ class CurveEstimator(BaseEstimator):
     def _semimetrics(self) -> list[Semimetric]:
         return [as_semimetric(getattr(self, "semimetric", "l2"))]
 
-    def _notes(self, samples: Samples, parts: list[AssessedFit]) -> list[str]:
+    def _notes(self, fitted: FittedModel) -> list[str]:
         return []
 
     def _fit(self, X: Any, y: Any, **arguments: Any) -> Self:
@@ -62,22 +63,26 @@ class CurveEstimator(BaseEstimator):
         target, responses = self._read_target(y, rows)
         return schema, target, Samples.of(rows, responses, **arguments)
 
-    def _parts(self, schema: Schema, target: Any, samples: Samples) -> list[AssessedFit]:
+    def _parts(self, schema: Schema, target: Any, samples: Samples) -> tuple[list[AssessedFit], list[str]]:
+        """The fits, and a note of the replicates that were found."""
         method, gap = self._method(), getattr(self, "gap", 0)
         check_count("gap", gap, least=0)
-        trainings = samples.trainings(schema, target.names, method.shares_fit, self.group_duplicates, gap)
-        return [AssessedFit(method.fit(training), columns) for columns, training in trainings]
+        scans, notes = np.arange(len(samples)) if self.group_duplicates else None, []
+        if self.group_duplicates and not gap and (samples.groups is None or samples.has_batches):
+            replicates = samples.replicates(schema)
+            scans, notes = replicates.labels, [replicates.note(samples.index)] if replicates.evidence else []
+        trainings = samples.trainings(schema, target.names, method.shares_fit, scans, gap)
+        return [AssessedFit(method.fit(training), columns) for columns, training in trainings], notes
 
     def fitted_on(self, schema: Schema, target: Any, samples: Samples) -> FittedModel:
         """What `fit` would learn from checked samples. It changes nothing, and warns of nothing."""
-        parts = self._parts(schema, target, samples)
-        return FittedModel(
-            schema, target, samples, parts, Provenance.now(samples), self._notes(samples, parts)
-        )
+        parts, notes = self._parts(schema, target, samples)
+        fitted = FittedModel(schema, target, samples, parts, Provenance.now(samples), notes)
+        return replace(fitted, notes=notes + self._notes(fitted))
 
     def bare_fits(self, X: Any, y: Any) -> list[Fit]:
         """The fits alone, in the order of y's columns, for a caller that judges them itself."""
-        return [part.fit for part in self._parts(*self._read(X, y))]
+        return [part.fit for part in self._parts(*self._read(X, y))[0]]
 
     def holding(self, fitted: FittedModel) -> Self:
         """An estimator with these parameters and that fit."""

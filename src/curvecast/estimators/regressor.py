@@ -11,8 +11,8 @@ from ..errors import CurvecastError, warn
 from ..trust import AssessedFit, error_summary
 from ..trust.suspects import odd_responses, ruling_rows
 from .base import CurveEstimator
+from .fitted import FittedModel
 from .inputs import Rows
-from .samples import Samples
 from .targets import Numbers
 
 
@@ -48,9 +48,9 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
     def _read_target(self, y: Any, rows: Rows) -> tuple[Numbers, np.ndarray]:
         return Numbers.read(y, rows)
 
-    def _notes(self, samples: Samples, parts: list[AssessedFit]) -> list[str]:
-        notes = []
-        for part in parts:
+    def _notes(self, fitted: FittedModel) -> list[str]:
+        notes, samples = [], fitted.samples
+        for part in fitted.parts:
             if part.fit.validation is not None:
                 ruling = part.training.positions[ruling_rows(part.fit.validation.held_out, part.training)]
                 if len(ruling):

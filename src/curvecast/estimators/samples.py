@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from .._state import record
+from .._state import derived, record
 from ..errors import CurvecastError
 from ..fits.censoring import censoring_weights
 from ..models import Training
 from ..selection import Holdout
 from .arguments import as_flags, as_group_codes, as_weights
 from .inputs import Rows, Schema
+from .replicates import Replicates, find_replicates
+
+_FEWEST_IN_A_BATCH = 5  # rows, on average
+_VARIED = 0.1  # the variance within groups, as a share of that among all rows
 
 
 @record
@@ -65,10 +70,37 @@ class Samples:
                 digest.update(np.ascontiguousarray(values, "<f8").data)
         return digest.hexdigest()
 
+    def replicates(self, schema: Schema) -> Replicates:
+        """Scans of one sample, among the rows that have a response. None spans two of the user's groups."""
+        used = np.flatnonzero(~np.isnan(self.responses).all(axis=1) & (self.weights > 0))
+        labels = len(self) + np.arange(len(self))
+        if len(used) < 3:
+            return Replicates(labels, [])
+        curves = self.curves if schema.is_one_curve else None
+        if curves is not None and len(used) < len(self):
+            curves = curves[used]
+        found = find_replicates(curves, self.responses[used], None if self.ids is None else self.ids[used])
+        labels[used] = found.labels
+        if self.groups is not None:
+            labels = np.unique([labels, self.groups], axis=1, return_inverse=True)[1].ravel()
+        return Replicates(labels, found.evidence)
+
+    @derived
+    def has_batches(self) -> bool:
+        """Whether the groups hold many samples each, as seasons or sites do, and not scans of one."""
+        if self.groups is None:
+            return False
+        spreads = pd.DataFrame(self.responses).groupby(self.groups).var().mean()
+        is_varied = (spreads > _VARIED * pd.DataFrame(self.responses).var()).any()
+        return bool(is_varied and len(self) >= _FEWEST_IN_A_BATCH * len(np.unique(self.groups)))
+
     def trainings(
-        self, schema: Schema, names: list[str], shares_fit: bool, join_duplicates: bool, gap: int
+        self, schema: Schema, names: list[str], shares_fit: bool, scans: np.ndarray | None, gap: int
     ) -> Iterator[tuple[np.ndarray, Training]]:
-        """The responses of each fit, by number, and its rows. One fit serves all only if the same rows have them."""
+        """The responses of each fit, by number, and its rows. One fit serves all only if the same rows have them.
+
+        `scans` labels the replicates. If it is None, not even identical curves are grouped.
+        """
         assert self.curves is not None
         missing, every = np.isnan(self.responses), np.arange(len(names))
         is_shared = shares_fit and (missing == missing[:, :1]).all()
@@ -83,13 +115,15 @@ class Samples:
             responses, X = self.responses[np.ix_(used, columns)], self.curves
             if len(used) < len(self):
                 X = X[np.ix_(used, used)] if schema.is_precomputed else X[used]
-            holdout = Holdout.of(
-                X, responses, None if self.groups is None else self.groups[used], join_duplicates, gap
-            )
+            own_scans = None if scans is None else scans[used]
+            groups = own_scans if self.groups is None else self.groups[used]
+            holdout = samples = Holdout.of(X, responses, groups, scans is not None, gap)
+            if self.has_batches:
+                samples = Holdout.of(X, responses, own_scans, scans is not None)
             layout = schema.columns.take(used) if schema.is_precomputed else schema.columns
             yield (
                 columns,
-                Training(self.curves, layout, used, responses, weights[used], holdout, holdout, schema.kind),
+                Training(self.curves, layout, used, responses, weights[used], holdout, samples, schema.kind),
             )
 
     def _weights_for(self, response: int) -> np.ndarray:

@@ -52,7 +52,7 @@ class SmoothingRegressor(CurveRegressor):
             return None
         return Bootstrap(self.selector == "mixed", self.pilot, self.n_replicates, self.random_state)
 
-    def _parts(self, schema: Schema, target: Any, samples: Samples) -> list[AssessedFit]:
+    def _parts(self, schema: Schema, target: Any, samples: Samples) -> tuple[list[AssessedFit], list[str]]:
         is_weighed = samples.weights > 0
         wrong = is_weighed & (samples.responses <= self._loss().lowest).any(axis=1)
         if wrong.any():

@@ -32,6 +32,10 @@ class Average(Fit):
     validation: Validation
     baseline: Baseline | None
 
+    @property
+    def is_constant(self) -> bool:
+        return not self.members
+
     def predict(self, X: np.ndarray) -> Prediction:
         views = {id(member.view): member.view for member in self.members}
         scores = {key: view.transform(X) for key, view in views.items()}

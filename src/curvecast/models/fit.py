@@ -82,6 +82,11 @@ class Fit:
         """No response can lie below this."""
         return -np.inf
 
+    @property
+    def is_constant(self) -> bool:
+        """Whether the fit found nothing in the curves, and predicts one value for all."""
+        return False
+
     def predict(self, X: np.ndarray) -> Prediction:
         raise NotImplementedError
 

@@ -10,6 +10,8 @@ from .._runtime import map_in_threads
 from .._state import derived, record
 from ..neighbors import Exclusion
 
+_MOST_IN_A_SAMPLE = 4
+
 
 @record
 class Holdout:
@@ -33,13 +35,10 @@ class Holdout:
     ) -> "Holdout":
         """`groups` are integer codes. Identical rows of X join one group, unless told otherwise."""
         labels = np.arange(len(X)) if groups is None else groups
-        if join_duplicates:
-            labels = _joined(labels, _first_copies(X))
         order = np.arange(len(X)) if gap else _content_order(X, responses)
-        _, firsts, labels_in_order = np.unique(labels[order], return_index=True, return_inverse=True)
-        numbers = np.empty(len(X), np.int64)
-        numbers[order] = np.argsort(np.argsort(firsts))[labels_in_order]
-        return cls(numbers, gap)
+        if join_duplicates:
+            labels = _with_copies_together(_numbered(labels, order), first_copies(X))
+        return cls(_numbered(labels, order), gap)
 
     def take(self, rows: np.ndarray) -> "Holdout":
         return Holdout(np.unique(self.groups[rows], return_inverse=True)[1], self.gap)
@@ -107,7 +106,7 @@ class Holdout:
         return np.flatnonzero(np.isin(self.groups, np.linspace(0, self.n_groups - 1, wanted).astype(int)))
 
 
-def _first_copies(X: np.ndarray) -> np.ndarray:
+def first_copies(X: np.ndarray) -> np.ndarray:
     """For each row, the first row that equals it."""
     copies = np.arange(len(X))
     # Only rows that share one cell with another need comparing in full.
@@ -118,11 +117,33 @@ def _first_copies(X: np.ndarray) -> np.ndarray:
     return copies
 
 
-def _joined(labels: np.ndarray, copies: np.ndarray) -> np.ndarray:
+def _numbered(labels: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The labels as 0, 1, 2, ..., by where each first comes in `order`."""
+    _, firsts, labels_in_order = np.unique(labels[order], return_index=True, return_inverse=True)
+    numbers = np.empty(len(labels), np.int64)
+    numbers[order] = np.argsort(np.argsort(firsts))[labels_in_order]
+    return numbers
+
+
+def _with_copies_together(labels: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """Small groups that share a curve are one sample, and join. Between large ones only the copy moves, or
+    a few repeated curves would chain all batches into one."""
     if np.array_equal(labels, labels[copies]):
         return labels
+    sizes = np.bincount(labels)[labels]
+    # A curve's home is the row of it that lies in the largest group.
+    by_claim = np.lexsort((labels, -sizes, copies))
+    homes = by_claim[np.searchsorted(copies[by_claim], copies)]
+    labels = joined(labels, np.where(sizes <= _MOST_IN_A_SAMPLE, homes, np.arange(len(labels))))
+    return labels[homes]
+
+
+def joined(labels: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    """The labels, with that of each row i made one with that of row ``partners[i]``."""
+    if np.array_equal(labels, labels[partners]):
+        return labels
     size = int(labels.max()) + 1
-    links = coo_array((np.ones(len(labels)), (labels, labels[copies])), shape=(size, size))
+    links = coo_array((np.ones(len(labels)), (labels, labels[partners])), shape=(size, size))
     return connected_components(links, directed=False)[1][labels]
 
 
