@@ -18,7 +18,9 @@ from ..neighbors import Neighborhoods, Reach, search
 from ..semimetrics import Precomputed, Semimetric, as_semimetric
 from ..trust import AssessedFit
 from .fitted import FittedModel, Provenance
+from .flags import Flags
 from .inputs import Rows, Schema
+from .notes import constant_notes
 from .samples import Samples
 
 _Result = TypeVar("_Result")
@@ -72,7 +74,11 @@ class CurveEstimator(BaseEstimator):
             replicates = samples.replicates(schema)
             scans, notes = replicates.labels, [replicates.note(samples.index)] if replicates.evidence else []
         trainings = samples.trainings(schema, target.names, method.shares_fit, scans, gap)
-        return [AssessedFit(method.fit(training), columns) for columns, training in trainings], notes
+        parts = []
+        for columns, training in trainings:
+            fit = method.fit(training)
+            parts.append(AssessedFit(fit, columns, np.setdiff1d(training.positions, fit.training.positions)))
+        return parts, notes
 
     def fitted_on(self, schema: Schema, target: Any, samples: Samples) -> FittedModel:
         """What `fit` would learn from checked samples. It changes nothing, and warns of nothing."""
@@ -131,6 +137,37 @@ class CurveEstimator(BaseEstimator):
         part = self.fit_.fullest_part
         points = self._points(rows, part)
         return self._once(rows, part, "novelty", lambda X: part.novelty.scores(part.fit.embedding, X, points))
+
+    def _flags(self, rows: Rows) -> Flags:
+        return Flags.of_curves(self._novelty(rows))
+
+    def _warn_of_doubts(self, rows: Rows) -> None:
+        """Once for prepared rows, however many methods are given them."""
+        if rows.results.setdefault("has warned", False):
+            return
+        rows.results["has warned"] = True
+        widened = self._predictions(rows).widened
+        if widened.any():
+            warn(
+                f"Too few training curves lie in the neighbourhood of {rows.label(widened)}: used the nearest ones."
+            )
+        for note in constant_notes(self.fit_):
+            warn(note)
+        if self.fit_.fullest_part.training.samples.is_possible:
+            self._flags(rows).warn(rows)
+
+    def diagnose(self, X: Any, grid: Any = None) -> pd.DataFrame:
+        """For each row: whether it is `unusual`, and the `reason`; its curve's `novelty`, which is over 1 for about
+        1% of ordinary curves; whether its window was `widened`; and how many of its points were `interpolated`."""
+        rows = self.prepare(X, grid)
+        flags, widened = self._flags(rows), self._predictions(rows).widened
+        columns = {
+            "unusual": flags.unusual,
+            "novelty": flags.novelty,
+            "widened": widened,
+            "interpolated": rows.gaps,
+        }
+        return pd.DataFrame(columns | {"reason": flags.reasons}, index=rows.index)
 
     def _nearest(self, rows: Rows, part: AssessedFit, n_nearest: int) -> tuple[pd.DataFrame, np.ndarray]:
         """A frame of `row`, `rank`, `id` and `distance`, and the training rows that it lists."""

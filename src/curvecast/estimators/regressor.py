@@ -7,12 +7,14 @@ import pandas as pd
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from .._checks import levels_of
-from ..errors import CurvecastError, warn
+from ..errors import CurvecastError
 from ..trust import AssessedFit, error_summary
-from ..trust.suspects import odd_responses, ruling_rows
 from .base import CurveEstimator
 from .fitted import FittedModel
+from .flags import Flags
+from .held_out import held_out_rows
 from .inputs import Rows
+from .notes import constant_notes, gross_error_notes
 from .targets import Numbers
 
 
@@ -39,9 +41,9 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
     ) -> Self:
         """Learn from curves X, one a row, and responses y, one column or several.
 
-        Rows with a missing y, or a weight of 0, are left out. Rows with equal `groups` (replicate scans) are
-        held out together in validation, as identical curves are. Where `censored` is true, y is only a
-        lower bound: the other rows then take inverse Kaplan-Meier weights.
+        Rows with a missing y, or a weight of 0, are left out. Rows with equal `groups` (replicate scans, or
+        batches) are held out together in validation; without `groups`, replicates are found. Where `censored`
+        is true, y is only a lower bound: the other rows then take inverse Kaplan-Meier weights.
         """
         return self._fit(X, y, sample_weight=sample_weight, groups=groups, censored=censored)
 
@@ -49,26 +51,27 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
         return Numbers.read(y, rows)
 
     def _notes(self, fitted: FittedModel) -> list[str]:
-        notes, samples = [], fitted.samples
-        for part in fitted.parts:
-            if part.fit.validation is not None:
-                ruling = part.training.positions[ruling_rows(part.fit.validation.held_out, part.training)]
-                if len(ruling):
-                    notes.append(
-                        f"Over 80% of the validation error comes from {samples.label(ruling)}, which therefore "
-                        "steers the fit: check its curve and its reference value."
-                    )
-        return notes
+        return [*gross_error_notes(fitted), *constant_notes(fitted)]
+
+    def _flags(self, rows: Rows) -> Flags:
+        flags = super()._flags(rows)
+        for name, part, column in self.fit_.by_response():
+            excess = part.limits.excess(self._prediction(rows, part).values)[:, column]
+            if excess.any():
+                measured = part.training.responses[:, column]
+                calibrated = f"its calibrated range ({measured.min():.4g} to {measured.max():.4g})"
+                flags = flags.adding(excess < 0, f"{name} below {calibrated}")
+                flags = flags.adding(excess > 0, f"{name} above {calibrated}")
+        return flags
 
     def predict(self, X: Any, grid: Any = None) -> np.ndarray:
-        """Predict the response. Curves on another grid (numeric column names, or `grid`) are resampled."""
+        """Predict the response. Curves on another grid (numeric column names, or `grid`) are resampled.
+
+        It warns of the rows that `diagnose` calls unusual.
+        """
         rows = self.prepare(X, grid)
-        values, widened = self._predictions(rows)
-        if widened.any():
-            warn(
-                f"Too few training curves lie in the neighbourhood of {rows.label(widened)}: used the nearest ones."
-            )
-        return self.fit_.target.shaped(values)
+        self._warn_of_doubts(rows)
+        return self.fit_.target.shaped(self._predictions(rows).values)
 
     def predict_interval(self, X: Any, level: Any = 90, grid: Any = None) -> np.ndarray:
         """Conformal prediction intervals as (rows, 2), or (rows, responses, 2).
@@ -77,20 +80,15 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
         """
         levels, rows = _some_levels(level), self.prepare(X, grid)
         by_level = [np.hstack([self._bounds(rows, part, one) for part in self.fit_.parts]) for one in levels]
+        self._warn_of_doubts(rows)
         return self.fit_.target.shaped(by_level[0] if np.isscalar(level) else np.stack(by_level, axis=2))
 
     def _bounds(self, rows: Rows, part: AssessedFit, level: float) -> np.ndarray:
         scale, points = part.error_scale, self._points(rows, part)
         expected = self._once(rows, part, "expected", lambda _: scale.expected_at(part.fit.embedding, points))
-        return part.bounds(self._prediction(rows, part).values, expected, level)
-
-    def diagnose(self, X: Any, grid: Any = None) -> pd.DataFrame:
-        """For each row: is the curve `unusual` (its `novelty` is over 1, as for about 1% of ordinary curves),
-        was its neighbourhood `widened`, and how many of its points were `interpolated`."""
-        rows = self.prepare(X, grid)
-        scores = self._novelty(rows).max(axis=1)
-        columns = {"unusual": scores > 1, "novelty": scores, "widened": self._predictions(rows).widened}
-        return pd.DataFrame(columns | {"interpolated": rows.gaps}, index=rows.index)
+        return part.bounds(
+            self._prediction(rows, part).values, expected, self._novelty(rows).max(axis=1), level
+        )
 
     def nearest(self, X: Any, n_nearest: int = 5, grid: Any = None) -> pd.DataFrame:
         """Each row's nearest training samples: `row`, `response`, `rank`, `id`, `distance` and `measured`."""
@@ -103,33 +101,23 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
 
     def held_out(self, level: Any = None) -> pd.DataFrame:
         """Each training row as validation saw it: `response`, `id`, `position` in X, `measured`, `predicted`,
-        whether it has an `odd_curve` or an `odd_response`, and with `level`, the interval `lo` to `hi`.
+        whether it has an `odd_curve` or an `odd_response` or was `set_aside`, and with `level`, the interval
+        `lo` to `hi`.
 
         A list of levels gives `lo-80`, `hi-80` and so on.
         """
-        frames = []
-        for name, part, column in self._fitted.by_response():
-            training, predicted = part.training, part.validation.held_out
-            columns = {
-                "response": name,
-                "id": self.fit_.samples.index[training.positions],
-                "position": training.positions,
-                "measured": training.responses[:, column],
-                "predicted": predicted[:, column],
-                "odd_curve": part.novelty.training_scores(part.fit.embedding).max(axis=1) > 1,
-                "odd_response": odd_responses(part.error_scale, training)[:, column],
-            }
-            for one in [] if level is None else _some_levels(level):
-                ending = "" if np.isscalar(level) else f"-{one:g}"
-                bounds = part.bounds(predicted, part.error_scale.expected, one)[:, column]
-                columns |= {f"lo{ending}": bounds[:, 0], f"hi{ending}": bounds[:, 1]}
-            if part.fit.baseline is not None:
-                columns["pls"] = part.fit.baseline.held_out[:, column]
-            frames.append(pd.DataFrame(columns))
+        endings = (
+            {}
+            if level is None
+            else {"" if np.isscalar(level) else f"-{one:g}": one for one in _some_levels(level)}
+        )
+        frames = [
+            held_out_rows(self._fitted.samples, *response, endings) for response in self._fitted.by_response()
+        ]
         return pd.concat(frames, ignore_index=True)
 
     def suspects(self) -> pd.DataFrame:
-        """The rows of `held_out` that deserve a second look. The model keeps them all."""
+        """The rows of `held_out` that deserve a second look. The model keeps all but those `set_aside`."""
         rows = self.held_out()
         return rows[rows["odd_curve"] | rows["odd_response"]].reset_index(drop=True)
 

@@ -11,7 +11,8 @@ from ..selection.replicates import FEWEST_SAMPLES, replicate_labels, views
 
 # S1_1, S1-rep2, S1.0, S1 (2), S1_b and S1b, with or without a file's ending.
 _SCAN_NUMBER = re.compile(
-    r"(?:[_\-. #]+(?:(?:replicate|rep|scan|run|r)[_\- ]?)?\d{1,5}|\s*\(\d+\)|[_\-. ][a-z]|(?<=\d)(?:[a-h]|(?:rep|r)\d+))"
+    r"(?:[_\-. #]+(?:(?:replicate|rep|scan|run|r)[_\- ]?)?\d{1,5}"
+    r"|\s*\(\d+\)|[_\-. ][a-z]|(?<=\d)(?:[a-h]|(?:rep|r)\d+))"
     r"(?:\.[a-z]{2,4})?$",
     re.IGNORECASE,
 )
@@ -29,8 +30,8 @@ class Replicates(NamedTuple):
         example = ids[self.labels == self.labels[np.argmax(sizes[self.labels] > 1)]]
         return (
             f"Took {sizes[sizes > 1].sum():,} rows for replicate scans of {np.count_nonzero(sizes > 1):,} samples "
-            f"(such as {listing(example, most=4)}), by {' and '.join(self.evidence)}. They are held out together, and count "
-            "once in errors and intervals. If that is wrong, name the groups."
+            f"(such as {listing(example, most=4)}), by {' and '.join(self.evidence)}. They are held out "
+            "together, and count once in errors and intervals. If that is wrong, name the groups."
         )
 
 

@@ -49,6 +49,8 @@ def _among_distinct(X: np.ndarray, responses: np.ndarray) -> np.ndarray:
     levels = np.unique(np.column_stack([responses, 0 * every]), axis=0, return_inverse=True)[1].ravel()
     n_tied = np.bincount(levels)[levels]
     tied, chance = np.flatnonzero(n_tied > 1), (n_tied - 1) / (len(X) - 1)
+    # At a few levels or classes, equal values are no news: only a pattern in nearly all rows counts.
+    has_few_levels = levels.max() + 1 < FEWEST_SAMPLES and n_tied.max() > _FEW_SCANS
     labels, is_similar = every, False
     for view in views(X) if len(tied) else ():
         space = EuclideanSpace(_without_trend(view, responses))
@@ -56,7 +58,8 @@ def _among_distinct(X: np.ndarray, responses: np.ndarray) -> np.ndarray:
         probed = by_content[:: 1 + len(tied) // _MOST_PROBED]
         ties = _look(space, levels, probed)
         is_tight = ties.partner != probed
-        if is_tight.mean() > 0.8 or _is_no_luck(is_tight.sum(), chance[probed][ties.has_gap].sum()):
+        is_news = not has_few_levels and _is_no_luck(is_tight.sum(), chance[probed][ties.has_gap].sum())
+        if is_news or is_tight.mean() > 0.8:
             partners = every.copy()
             partners[tied] = _look(space, levels, tied).partner
             labels = joined(labels, partners)
@@ -64,14 +67,15 @@ def _among_distinct(X: np.ndarray, responses: np.ndarray) -> np.ndarray:
 
     # Where nearly every value stands a few times, scans that differ much (as fluorescence makes them) still count.
     is_few = (n_tied > 1) & (n_tied <= _USUAL_SCANS)
-    if is_similar and is_few.mean() >= 0.9:
+    if is_similar and not has_few_levels and is_few.mean() >= 0.9:
         has_loner = np.bincount(levels, np.bincount(labels)[labels] == 1)[levels] > 0
         labels = joined(
             labels, np.where(is_few & has_loner, np.unique(levels, return_index=True)[1][levels], every)
         )
     _, firsts, which, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    is_level = (sizes[which] > _FEW_SCANS) & (len(sizes) < FEWEST_SAMPLES)
-    return np.where(is_level, every, firsts[which])
+    if has_few_levels and (2 * sizes[which] > n_tied).mean() > 0.5:  # the levels themselves were found
+        return every
+    return firsts[which]
 
 
 def views(X: np.ndarray) -> Iterator[np.ndarray]:

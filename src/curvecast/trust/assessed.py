@@ -7,12 +7,18 @@ import numpy as np
 from .._state import derived, record
 from ..models import Fit, Training, Validation
 from .intervals import ErrorScale
+from .limits import Limits
 from .novelty import Novelty
+from .suspects import far_responses, gross_errors, odd_clusters
+
+_DOUBT_OF_EXCESS = 0.25
+_OVERHANG = 1.0
 
 
 @record
 class AssessedFit:
-    """`columns` numbers the model's responses that `fit` predicts.
+    """`columns` numbers the model's responses that `fit` predicts, and `set_aside` the samples that it left out as
+    gross errors. Format-1 models keep the intervals that they always gave, and so do not widen them.
 
     Most fits are never asked for intervals, so whatever is not known yet is worked out on first use. A model
     file holds it all, since that takes a search among the training rows.
@@ -20,6 +26,8 @@ class AssessedFit:
 
     fit: Fit
     columns: np.ndarray
+    set_aside: np.ndarray
+    widens: bool = True
     known_error_scale: ErrorScale | None = None
     known_novelty: Novelty | None = None
 
@@ -47,8 +55,39 @@ class AssessedFit:
         fit = replace(self.fit, validation=self.validation)  # type: ignore[type-var]
         return replace(self, fit=fit, known_error_scale=self.error_scale, known_novelty=self.novelty)
 
-    def bounds(self, predictions: np.ndarray, expected: np.ndarray, level: float) -> np.ndarray:
-        """Intervals as (rows, responses, 2), from predictions and the errors to expect of them."""
+    @derived
+    def limits(self) -> Limits:
+        return Limits.of(
+            self.training, self.validation.held_out if self.training.holdout.is_possible else None
+        )
+
+    @derived
+    def odd_curves(self) -> np.ndarray:
+        training = self.training
+        is_odd = self.novelty.training_scores(self.fit.embedding).max(axis=1) > 1
+        # A batch that differs as a whole is known to the user, and no news.
+        if training.kind == "curve" and training.all_curves is not None and not training.has_batches:
+            is_odd |= odd_clusters(training.curves)
+        return is_odd
+
+    def gross_errors(self) -> np.ndarray:
+        """As (rows, responses). A fit that needed no validation is validated only if some value stands out."""
+        may_have = self.fit.validation is not None or far_responses(self.training.responses).any()
+        if not (may_have and self.training.holdout.is_possible):
+            return np.zeros(self.training.responses.shape, bool)
+        return gross_errors(self.validation.held_out, self.training)
+
+    def bounds(
+        self, predictions: np.ndarray, expected: np.ndarray, novelty: np.ndarray, level: float
+    ) -> np.ndarray:
+        """Intervals as (rows, responses, 2), from predictions, their expected errors and their curves' novelty."""
         half_widths = self.error_scale.factor(level, self.training) * expected
-        bounds = np.stack([predictions - half_widths, predictions + half_widths], axis=-1)
-        return np.maximum(bounds, self.fit.lowest)
+        if self.widens:
+            half_widths = half_widths * np.maximum(novelty, 1)[:, None]
+            half_widths += _DOUBT_OF_EXCESS * np.abs(self.limits.excess(predictions))
+        low, high = predictions - half_widths, predictions + half_widths
+        if self.widens:
+            # Fits fall short beyond the range that they know, so there an interval reaches farther out.
+            low += _OVERHANG * np.minimum(self.limits.excess(low), 0)
+            high += _OVERHANG * np.maximum(self.limits.excess(high), 0)
+        return np.maximum(np.stack([low, high], axis=-1), self.fit.lowest)

@@ -7,6 +7,15 @@ from ..models import Embedding
 from .isolation import isolation
 from .shapes import Shapes, learn_shapes
 
+# What a high score means: for the isolation, and then for each measure of `Shapes.strangeness`.
+MEASURES = (
+    "far from every training curve",
+    "a level beyond the training curves'",
+    "far outside the training curves' variation",
+    "a shape that the training curves lack",
+    "a spike",
+    "a shift along the axis",
+)
 _FALSE_ALARMS = 0.01
 _TAIL = 0.2  # the share of the training rows from which a measure's tail is learned
 _SLOWEST_DECAY = 0.02

@@ -3,22 +3,70 @@
 import numpy as np
 
 from ..models import Training
+from ..semimetrics.projections import principal_axes
 from .intervals import ErrorScale
 
 # Times the median and the 90% quantile of error over expected error. For normal errors both are 3.4 standard
 # deviations; the second keeps the list short where large errors are usual.
 _ODD_RESPONSE = np.array([[5.0], [2.05]])
+_GROSS_ERROR = 6.0  # standard deviations of the usual errors
+_MAD_OF_NORMAL, _DECILE_OF_NORMAL = 0.6745, 1.645
+_LARGEST_ODD_SHARE = 0.2
+_FAR, _CLEAR_GAP = 8.0, 5.0  # in robust standard deviations
+_COMPONENTS, _MOST_ROWS = 4, 600
 
 
-def odd_responses(scale: ErrorScale, training: Training) -> np.ndarray:
+def odd_responses(scale: ErrorScale, held_out: np.ndarray, training: Training) -> np.ndarray:
     """Which reference values lie far from their held-out predictions, as (rows, responses)."""
-    is_real = scale.errors > 1e-9 * np.abs(training.responses).max(axis=0)
-    limits = (np.quantile(scale.ratios, [0.5, 0.9], axis=0) * _ODD_RESPONSE).max(axis=0)
-    return is_real & (scale.ratios > limits)
+    errors = training.responses - held_out
+    if training.has_batches:  # a bias that a whole batch shares is no fault of one row
+        for batch in range(training.holdout.n_groups):
+            rows = training.holdout.groups == batch
+            errors[rows] -= np.median(errors[rows], axis=0)
+    ratios = np.abs(errors) / scale.expected
+    is_real = np.abs(errors) > 1e-9 * np.abs(training.responses).max(axis=0)
+    return is_real & (ratios > (np.quantile(ratios, [0.5, 0.9], axis=0) * _ODD_RESPONSE).max(axis=0))
 
 
-def ruling_rows(held_out: np.ndarray, training: Training) -> np.ndarray:
-    """Which row holds over 80% of a response's validation error."""
-    squares = training.shares * (training.responses - held_out) ** 2
-    is_real = (squares > 1e-6 * training.responses.var(axis=0)) & (np.ptp(training.responses, axis=0) > 0)
-    return (is_real & (squares > 0.8 * squares.sum(axis=0))).any(axis=1) & (training.holdout.n_groups >= 30)
+def far_responses(responses: np.ndarray) -> np.ndarray:
+    """Which values lie farther outside the bulk than that is wide. It needs no fit."""
+    low, high = (
+        np.quantile(responses, 0.1, axis=0, method="higher"),
+        np.quantile(responses, 0.9, axis=0, method="lower"),
+    )
+    return (np.abs(responses - np.clip(responses, low, high)) > high - low) & (high > low)
+
+
+def gross_errors(held_out: np.ndarray, training: Training) -> np.ndarray:
+    """Which rows are missed by more than the bulk of the responses is wide, and by far more than others are."""
+    responses = training.responses
+    errors = np.abs(responses - held_out)
+    middle, decile = np.quantile(errors, [0.5, 0.9], axis=0, method="lower")
+    usual = np.maximum(middle / _MAD_OF_NORMAL, decile / _DECILE_OF_NORMAL)
+    width = np.ptp(np.quantile(responses, [0.1, 0.9], axis=0, method="nearest"), axis=0)
+    is_gross = (errors > _GROSS_ERROR * usual) & (errors > width) & (width > 0)
+    # A wrong value drags its neighbours' predictions along, and spoils the errors by which it would be judged.
+    is_hopeless = far_responses(responses) & (errors > _GROSS_ERROR * width)
+    is_dragged = far_responses(held_out) & ~far_responses(responses) & is_hopeless.any(axis=0)
+    return (is_gross & ~is_dragged) | is_hopeless
+
+
+def odd_clusters(curves: np.ndarray) -> np.ndarray:
+    """Which curves belong to a small group that a clear gap parts from all others, along a main component.
+
+    Such curves vouch for each other when they are held out one at a time.
+    """
+    is_odd = np.zeros(len(curves), bool)
+    if len(curves) < 15:
+        return is_odd
+    centred = curves - curves.mean(axis=0)
+    by_size = np.argsort(np.einsum("ij,ij->i", centred, centred))
+    teachers = by_size[:: -1 - len(curves) // _MOST_ROWS]
+    for scores in (centred @ principal_axes(centred[teachers], _COMPONENTS)[1]).T:
+        for outward in (scores - np.median(scores), np.median(scores) - scores):
+            spread, ordered = np.median(np.abs(outward)) / _MAD_OF_NORMAL, np.sort(outward)
+            tail = ordered[-1 - int(_LARGEST_ODD_SHARE * len(curves)) :]
+            is_start = (np.diff(tail) > _CLEAR_GAP * spread) & (tail[1:] > _FAR * spread)
+            if spread and is_start.any():
+                is_odd |= outward >= tail[1:][is_start].min()
+    return is_odd

@@ -20,7 +20,16 @@ def regressor(tree: Node, convert: Converter, version: str) -> Node:
         columns = n_responses + np.arange(len(part["response_names_"]))
         n_responses += len(columns)
         fit = _Fits(part, training, convert).of(tree["class"])
-        assessed.append(record("AssessedFit", fit=fit, columns=columns, **_trust(part, convert)))
+        assessed.append(
+            record(
+                "AssessedFit",
+                fit=fit,
+                columns=columns,
+                set_aside=np.empty(0, int),
+                widens=False,
+                **_trust(part, convert),
+            )
+        )
     has_all_curves = all(part["curves_"] is not None for part in parts)
     fitted = record(
         "FittedModel",

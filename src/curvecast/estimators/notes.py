@@ -1,0 +1,37 @@
+"""What a user must hear about a fit."""
+
+import numpy as np
+
+from ..errors import listing
+from .fitted import FittedModel
+
+
+def gross_error_notes(fitted: FittedModel) -> list[str]:
+    notes = []
+    for part in fitted.parts:
+        for response, is_gross in zip(part.columns, part.gross_errors().T, strict=True):
+            name = fitted.target.names[response]
+            if len(part.set_aside):
+                notes.append(
+                    f"Set aside {_values(fitted, part.set_aside, response)} as gross errors in {name}: no fit to "
+                    "the other rows comes near them. Check the reference values and the curves."
+                )
+            elif is_gross.any():
+                notes.append(
+                    f"The fit misses {name} by far in {_values(fitted, part.training.positions[is_gross], response)}, "
+                    "which may steer it: check the reference values and the curves, and set wrong values to NaN."
+                )
+    return notes
+
+
+def constant_notes(fitted: FittedModel) -> list[str]:
+    return [
+        f"The model found nothing in the curves that predicts {name}, and gives every sample the same value."
+        for name, part, _ in fitted.by_response()
+        if part.fit.is_constant
+    ]
+
+
+def _values(fitted: FittedModel, positions: np.ndarray, response: int) -> str:
+    values = listing(f"{value:g}" for value in fitted.samples.responses[positions, response])
+    return f"{fitted.samples.label(positions)} (measured {values})"
