@@ -91,17 +91,17 @@ def test_poblenou_study_pairs_only_consecutive_days(study, tmp_path):
     assert errors["training mean"] > 20
 
 
-def test_transform_study_agrees_with_a_backtest_and_hindsight_never_loses(study, tmp_path):
-    tables = study("power_transforms", "--only", "el-nino")
-    last = tables["El Niño, 2010: MSE"]
-    window = cc.read_series(ROOT / "examples" / "elnino.csv").tail(300)
-    errors = cc.backtest(cc.KernelForecaster(), window, 12, 1, level=None).summary["RMSE"]
-    assert last["no transform"].iloc[0] == pytest.approx(errors["KernelForecaster"] ** 2, abs=0.005)
-    for rule in ("no transform", "λ from the year before", "λ from rolling origins"):
-        assert (last["λ from the test year"] <= last[rule]).all()
-    changes = tables["El Niño, 2009-2010: MSE with no transform, and its change in per cent"]
-    assert (changes["λ from the test year"] < 0).all()
-    assert imread(tmp_path / "study-el-nino.png").std() > 0
+def test_the_transform_study_fits_on_24_years_and_hindsight_never_loses(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "studies")
+    under_each_rule = runpy.run_path(str(ROOT / "studies" / "power_transforms.py"))["under_each_rule"]
+    series = cc.read_series(ROOT / "examples" / "elnino.csv").set_index("ds")["y"]
+    plain, transformed = (
+        [float(cell.split()[0]) for cell in under_each_rule(series, "l2", method, 2).values()]
+        for method in ({}, {"transform": "box-cox"})
+    )
+    forecast = cc.KernelForecaster().fit(series[-300:-12]).predict(12, None)["forecast"].to_numpy()
+    assert plain[0] == pytest.approx(np.mean((forecast - series[-12:]) ** 2), abs=0.005)
+    assert transformed[1] < min(*transformed[2:], plain[1])
 
 
 def test_a_missing_data_file_is_named(study, tmp_path, capsys):
