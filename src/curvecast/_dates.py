@@ -20,7 +20,7 @@ CLOCK_OR_SPAN = rf"({CLOCK})(?: ?[-–] ?{CLOCK})?"
 MONTH = "(?:" + "|".join(MONTHS) + ")"
 DATE = (
     r"(?:(?:[a-z]{3,9},? )?\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}\b|\d{4}-\d\d-\d\dt|\d{8}[t :_]\d).*"
-    r"|\d{4}[-/m]\d\d?|\d\d?[-/]\d{4}"
+    r"|\d{4}[-/m]\d\d?|(?:19|20)\d\d-[0-3]\d\d|\d\d?[-/]\d{4}"
     rf"|(?:\w+,? )?(?:\d+\W*)?{MONTH}\W*\d.*|\d{{4}}\W*(?:{MONTH}|q[1-4]|w\d\d)|q[1-4]\W*\d{{4}}"
 )
 _STAMP = (
@@ -40,7 +40,7 @@ _CLOCK_FORMS = {
 _ORDERS = {"%d-%m-%Y": "day first", "%m-%d-%Y": "month first"}
 _ORDERS |= {"%d-%m-%y": "day first", "%m-%d-%y": "month first", "%y-%m-%d": "year first"}
 _FORMATS = ["%Y-%m-%d", "%Y-%m", "%m-%Y", "%Y%m%d", "%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%b-%Y", "%Y-%b"]
-_FORMATS += ["%d-%b-%y", "%b-%y", "%G-w%V-%u", "%Y", *_ORDERS]
+_FORMATS += ["%d-%b-%y", "%b-%y", "%G-w%V-%u", "%Y-d%j", "%Y", *_ORDERS]
 _REMEDY = "Write every date in one form, such as 2024-01-31 or 2024-01-31 13:30"
 # Dates written as one number, each form with its least and greatest value.
 _PACKED = {
@@ -88,6 +88,12 @@ def parse_clock(texts: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(texts)
     seconds = np.array([_seconds(text.lower()) for text in distinct], dtype=float)
     return pd.Series(np.round(seconds * 1e6).astype("timedelta64[us]")[codes], index=texts.index)
+
+
+def as_clock(length: datetime.timedelta) -> str:
+    """A length of time as a time of day, which may be 24:00:00."""
+    minutes, seconds = divmod(length.total_seconds(), 60)
+    return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".removesuffix(".000000")
 
 
 def _seconds(text: str) -> float:
@@ -189,6 +195,7 @@ def _plain_date(text: str) -> str:
     text = re.sub(r"^q([1-4])\W*(\d{4})$", r"\2q\1", text)
     text = re.sub(r"(?<=^\d{4})\W*q([1-4])$", lambda found: f"-{3 * int(found[1]) - 2}", text)
     text = re.sub(r"(?<=^\d{4})\W*w(\d\d)$", r"-w\1-1", text)
+    text = re.sub(r"(?<=^\d{4})[-/](\d{3})$", r"-d\1", text)
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|(?<=^\d{4})m(?=\d)", " ", text)
     text = re.sub("[a-z]{3,}", lambda word: f" {word[0][:3] if word[0] in MONTHS else word[0] + '?'} ", text)
     return re.sub(r"[-/., ]+", "-", text).strip("-")

@@ -38,7 +38,13 @@ def _blas() -> ThreadpoolController:
 
 def thread_count() -> int:
     """As many threads as BLAS may use, so OMP_NUM_THREADS, threadpoolctl and joblib all limit us too."""
-    return min((library.num_threads for library in _blas().lib_controllers), default=os.cpu_count() or 1)
+    if libraries := _blas().lib_controllers:
+        return min(library.num_threads for library in libraries)
+    # threadpoolctl cannot see Apple's Accelerate. joblib limits its workers through these variables too.
+    limits = (
+        os.environ.get(name, "").partition(",")[0] for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+    )
+    return min([os.cpu_count() or 1, *(int(limit) for limit in limits if limit.isdecimal() and int(limit))])
 
 
 def map_in_threads(

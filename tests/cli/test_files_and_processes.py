@@ -20,7 +20,7 @@ COMMAND = [sys.executable, "-m", "curvecast"]
         ("fit meat.csv -t fat --report soft", "same file as the input meat.csv"),
         ("fit meat.csv -t fat -o hard", "same file as the input meat.csv"),
         ("fit meat.csv -t fat --references sea.csv -o sea.csv", "same file as the input sea.csv"),
-        ("fit . -t fat -o sea.csv", "same file as the input sea.csv"),
+        ("fit . -t fat -o tecator.csv", "same file as the input tecator.csv"),
         ("fit meat.csv -t fat -o new --report dangling", "same file as --output new"),
         ("fit meat.csv -t fat -o absent/m", "does not exist"),
         ("fit meat.csv -t fat -o .", "is a folder"),

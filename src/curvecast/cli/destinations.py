@@ -16,31 +16,36 @@ def check_destinations(inputs: list[str | None], outputs: dict[str, Path | None]
     if inputs.count("-") > 1:
         raise CurvecastError("Only one input can be standard input (-): give the other as a file.")
     taken = {
-        identity: f"the input {name}" for given in inputs if given for name, identity in _files_of(given)
+        _identity(sys.stdin if given == "-" else Path(given).expanduser()): _input_name(given)
+        for given in inputs
+        if given
     }
     destinations = {"Standard output": _identity(sys.stdout)}
     for flag, path in outputs.items():
         if path is not None:
             _check_writable(flag, path)
-            destinations[f"{flag} {path}"] = _identity(path) if path.exists() else os.path.realpath(path)
+            destinations[f"{flag} {path}"] = _identity(path) if path.exists() else _full_name(path)
+    for folder in filter(None, inputs):
+        for entry in _spectra_among(set(destinations.values()), Path(folder).expanduser()):
+            taken[_identity(entry)] = f"the input {entry}"
     for name, identity in destinations.items():
         if identity is not None and identity in taken:
             raise CurvecastError(f"{name} is the same file as {taken[identity]}: give it another name.")
         taken[identity] = name[0].lower() + name[1:]
 
 
-def _files_of(given: str) -> Iterator[tuple[str, Hashable]]:
-    from ..io.curves.folders import is_spectrum_name
+def _input_name(given: str) -> str:
+    return f"the input {'on standard input' if given == '-' else given}"
 
-    if given == "-":
-        yield "on standard input", _identity(sys.stdin)
-        return
-    path = Path(given).expanduser()
-    yield given, _identity(path)
+
+def _spectra_among(identities: set[Hashable], folder: Path) -> Iterator[Path]:
+    """The files with these identities that reading the folder would take for spectra."""
+    from ..io.curves.folders import holds_spectra
+
     with suppress(OSError):  # a file has no entries, and the reader explains an unreadable folder
-        for entry in path.iterdir():
-            if is_spectrum_name(entry):
-                yield str(entry), _identity(entry)
+        yield from (
+            entry for entry in folder.iterdir() if _identity(entry) in identities and holds_spectra(entry)
+        )
 
 
 def _identity(file: Path | IO[str]) -> Hashable:
@@ -49,7 +54,16 @@ def _identity(file: Path | IO[str]) -> Hashable:
         status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
     except (OSError, ValueError, AttributeError):
         return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    if status.st_ino:
+        return status.st_dev, status.st_ino
+    # Some network drives of Windows give every file the inode 0.
+    return _full_name(file) if isinstance(file, Path) else None
+
+
+def _full_name(path: Path) -> str:
+    return os.path.normcase(os.path.realpath(path))
 
 
 def _check_writable(flag: str, path: Path) -> None:
@@ -62,6 +76,8 @@ def _check_writable(flag: str, path: Path) -> None:
         problem = "is read-only: give another name"
     elif path.exists() and not path.is_file():
         return
+    elif path.exists() and _is_locked(path):
+        problem = "is open in another program, such as Excel: close it there, or give another name"
     elif not folder.is_dir():
         problem = f"lies in the folder {folder}, which does not exist: make it first"
     elif not os.access(folder, os.W_OK | os.X_OK):
@@ -69,3 +85,12 @@ def _check_writable(flag: str, path: Path) -> None:
     else:
         return
     raise CurvecastError(f"{flag} {path} {problem}.")
+
+
+def _is_locked(path: Path) -> bool:
+    """Windows calls a file writable while Excel holds it, and refuses only when it is opened."""
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        return True
+    return False

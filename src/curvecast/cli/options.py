@@ -88,12 +88,16 @@ class TableReading:
     separator: Annotated[str | None, _reading("MARK", "The mark between cells.")] = None
     decimal: Annotated[str | None, _reading("MARK", "The decimal mark.")] = None
     header_row: Annotated[int | None, _reading("N", "The row of column names; 0 for none.")] = None
+    missing: Annotated[list[str] | None, _reading("CODES", "What stands for a missing value, as -999.")] = (
+        None
+    )
 
 
 @dataclass
 class CurveReading(TableReading):
     layout: Annotated[str | None, _reading("NAME", "rows, columns (a sample each) or long.")] = None
     curve: Annotated[str | None, _reading("PREFIX", "Which curve, if there are several; or none.")] = None
+    signal: Annotated[str | None, _reading("NAME", "Which signal, if not absorbance or reflectance.")] = None
     references: Annotated[str | None, _reading("FILE", "A table to join to the curves by id.")] = None
     references_sheet: Annotated[str | None, _reading("NAME", "The sheet of that table.")] = None
 
@@ -105,6 +109,8 @@ class SeriesReading(TableReading):
     layout: Annotated[str | None, _reading("NAME", "long, or wide for a series in each column.")] = None
     day_first: Annotated[bool | None, _reading("", "Whether 01/02 is 1 February.")] = None
     timezone: Annotated[str | None, _reading("ZONE", "The local zone, for times in UTC.")] = None
+    resample: Annotated[str | None, _reading("HOW", "mean or sum, for uneven or changing steps.")] = None
+    every: Annotated[str | None, _reading("STEP", "The step to resample to: 15min, 1h, day, month.")] = None
 
 
 _model = partial(option, panel="Model (VALUES is a number, candidates such as 5,10,20, or auto)")

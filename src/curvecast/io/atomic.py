@@ -29,9 +29,11 @@ def written_atomically(path: str | Path) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
         draft.replace(target)
     except OSError as error:
-        raise CurvecastError(
-            f"Cannot write {path}: {error.strerror}. Give a file name in a folder that exists and has room."
-        ) from error
+        if isinstance(error, PermissionError):
+            remedy = "Close the file if it is open in Excel or another program, or write somewhere else"
+        else:
+            remedy = "Give a file name in a folder that exists and has room"
+        raise CurvecastError(f"Cannot write {path}: {error.strerror}. {remedy}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -4,12 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from curvecast.errors import CurvecastError, listing
 
 ID_NAME = (
     r"(unique |sample ?|spectrum |curve )?(id|name)"
     r"|(sample|specimen|probe|file ?name|file)( ?(no\.?|nr\.?|number|code|#))?|lab (id|no\.?|number)"
+)
+AXIS_NAME = (
+    r"wave ?(length|number)s?(\b.*|nm)|wave|wellen(länge|zahl)|longueur d.onde|longitud de onda|x.?axis"
+    r"|raman ?shift.*|lambda|λ|wv?l|wn|nm|nanometers?|[μu]m|cm ?\^?-1|1/cm|m/z"
 )
 
 
@@ -36,6 +41,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """A name without the differences that nobody means: case, spaces, underscores, Unicode form."""
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()

@@ -1,6 +1,7 @@
 """Bytes from a file or standard input, and the limits on their size."""
 
 import gzip
+import re
 import sys
 import zlib
 from codecs import BOM_UTF8
@@ -55,12 +56,20 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def as_utf8(raw: bytes, source: str) -> bytes:
-    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    matches = from_bytes(
+        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, enable_fallback=False
+    )
     # In a short file the library may rank "â‚¬" above "€".
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None:
+    if match is None or _is_binary(str(match)):
         raise CurvecastError(
-            f"{source} is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook or a Parquet file. "
+            f"{source} is not text in UTF-8, UTF-16 or Windows-1252, nor of another format that curvecast reads. "
             "Export it as CSV (UTF-8)."
         )
-    return raw.removeprefix(BOM_UTF8) if match.encoding == "utf_8" else str(match).encode()
+    text = raw.removeprefix(BOM_UTF8) if match.encoding == "utf_8" else str(match).encode()
+    return text.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+
+
+def _is_binary(text: str) -> bool:
+    start = text[:65536]
+    return 50 * len(re.findall("[\0-\b]", start)) > len(start)

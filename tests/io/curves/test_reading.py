@@ -109,7 +109,7 @@ def test_long_form_has_each_point_at_most_once(saved):
     holed = read_curves(saved(lines(["id", "wavelength", "value"], *rows[:-1])))
     assert list(holed.isna().loc["b"]) == [False] * (len(GRID) - 1) + [True]
     assert "1 point missing" in holed.attrs["summary"]
-    with pytest.raises(CurvecastError, match="sample 'b' has no value at"):
+    with pytest.raises(CurvecastError, match=r"sample 'b' .1 point.*share no range"):
         read_curves(saved(lines(["id", "wavelength", "value"], *rows[: len(GRID) + 1])), layout="long")
     with pytest.raises(CurvecastError, match="row 12, column 'x'"):
         read_curves(saved(lines(["id", "x", "value"], *rows, rows[0])))
@@ -170,8 +170,8 @@ def test_a_folder_joined_to_its_references(saved):
     assert data["fat"].fillna(-1).tolist() == [2.5, -1]
     assert [str(each.message)[-5:] for each in caught] == [" 'b'.", " 'c'."]
     assert "left out 'photo.png'" in data.attrs["summary"]
-    with pytest.raises(CurvecastError, match=r"lab\.csv is not two columns.*--references"):
-        read_curves(lab.parent)
+    with pytest.warns(CurvecastWarning, match=r"lab\.csv has no curve.*--references"):
+        assert_curves(read_curves(lab.parent), ids=["007", "b"])
     saved(lines(*zip(range(5), A, strict=True)), "scans/c.csv")
     with pytest.raises(CurvecastError, match=r"c\.csv \(5 points from 0 to 4\) differ"):
         read_curves(lab.parent, references=lab)
@@ -205,7 +205,7 @@ def test_jcamp_files(saved, capsys):
     saved(jcamp("third", PLAIN_A, "TRANSMITTANCE"), "scans/c.jdx")
     with pytest.raises(CurvecastError, match="same units"):
         read_curves(folder)
-    for damaged in PLAIN_A[:-3], SQUEEZED_B.replace("B5", "B6"), "998 50 ? 40 80 60":
+    for damaged in PLAIN_A[:-3], SQUEEZED_B.replace("B5", "B6"), "998 50 ! 40 80 60":
         with pytest.raises(CurvecastError, match="cannot be read as JCAMP-DX"):
             read_curves(saved(jcamp("bad", damaged), "bad.jdx"))
     assert capsys.readouterr().out == ""

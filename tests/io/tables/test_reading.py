@@ -184,6 +184,6 @@ def test_a_file_of_many_blocks_keeps_its_order_and_row_numbers(saved):
 
 
 def test_the_readers_import_no_heavy_library():
-    heavy = {"sklearn", "numba", "scipy", "jcamp", "python_calamine", "pyarrow.parquet"}
+    heavy = {"sklearn", "numba", "scipy", "brukeropus", "python_calamine", "pyarrow.parquet"}
     code = f"import sys, curvecast.io.curves, curvecast.io.series; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

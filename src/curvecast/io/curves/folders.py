@@ -1,90 +1,112 @@
-"""Curves from one file a sample."""
+"""Curves from a folder of files."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from curvecast.errors import CurvecastError
-from curvecast.io.curves.formats.jcamp_dx import Spectrum, is_jcamp, read_jcamp
-from curvecast.io.curves.layouts import Curves, file_id
+from curvecast.errors import CurvecastError, warn
+from curvecast.io.curves.files import CurveOptions, file_id, read_file, with_ids
+from curvecast.io.curves.formats import format_of
+from curvecast.io.curves.samples import Curves
+from curvecast.io.curves.spectrum import Spectrum
+from curvecast.io.curves.stacking import differing, signal_of, stacked
 from curvecast.io.names import counted, option, quoted
-from curvecast.io.sources import read_bytes
-from curvecast.io.tables.table import Table
-
-SUFFIXES = [".csv", ".tsv", ".txt", ".dat", ".dpt", ".prn", ".asc", ".xy", ".jdx", ".dx", ".jcm", ".jcamp"]
-
-
-def is_spectrum_name(path: Path) -> bool:
-    return Path(path.name.lower().removesuffix(".gz")).suffix in SUFFIXES
+from curvecast.io.sources import LIMITS, read_bytes
 
 
 def from_folder(
-    folder: Path, references: str | Path | None, read_table: Callable[..., Table], notes: list[str]
+    folder: Path, references: str | Path | None, options: CurveOptions, notes: list[str]
 ) -> Curves:
+    files: dict[Path, list[Spectrum]] = {}
+    left_out: dict[Path, str] = {}  # with the reason
+    for entry in _entries(folder, references):
+        if not entry.is_file() or not 0 < entry.stat().st_size <= LIMITS["bytes"]:
+            left_out[entry] = f"{entry} is empty, too large, or not a file."
+            continue
+        raw = read_bytes(entry)
+        try:
+            content = read_file(raw, str(entry), options)
+        except CurvecastError as error:
+            if _looks_like_spectra(raw):
+                raise
+            left_out[entry] = str(error)
+            continue
+        if found := content.as_spectra():
+            notes += [f"{entry.name}: {note}" for note in content.notes if not files]
+            files[entry] = found
+        else:
+            left_out[entry] = (
+                f"{entry} has no curve. If it holds reference values, give {option('references')}."
+            )
+    if not files:
+        raise CurvecastError(f"{folder} holds no spectra. {next(iter(left_out.values()), 'It is empty.')}")
+    if left_out:
+        notes.append(f"left out {quoted(entry.name for entry in left_out)}")
+        suffixes = {entry.suffix.lower() for entry in files}
+        if alike := [entry for entry in left_out if entry.suffix.lower() in suffixes and entry.is_file()]:
+            warn(f"Left out {quoted(entry.name for entry in alike)}. {left_out[alike[0]]}")
+    paths = [path for path, found in files.items() for _ in found]
+    spectra = _named(files)
+    if mixed := differing(spectra, signal_of):
+        one, other = (f"{paths[at]} is in {spectra[at].signal!r}" for at in mixed[:2])
+        raise CurvecastError(
+            f"{one}, but {other}. Export all spectra in the same units, or name one that all hold "
+            f"with {option('signal')}."
+        )
+    curves = stacked(
+        spectra, list(map(str, paths)), f"from {counted(len(files), 'file')}", str(folder), notes
+    )
+    own_ids = [spectrum.id for found in files.values() for spectrum in found]
+    curves.aliases = [[path.name for path in paths], [file_id(path) for path in paths], own_ids]
+    return curves
+
+
+def holds_spectra(path: Path) -> bool:
+    """Whether reading its folder would take spectra from a file, or stop at a fault in it."""
+    raw = b""
     try:
-        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
+        raw = read_bytes(path)
+        return bool(read_file(raw, str(path), CurveOptions()).as_spectra())
+    except CurvecastError:
+        return _looks_like_spectra(raw)
+
+
+def _looks_like_spectra(raw: bytes) -> bool:
+    """Whether a file is an instrument's, or mostly numbers. Such a file is never passed over for a fault."""
+    start = raw[:65536].replace(b"\0", b"")
+    return (
+        format_of(raw) is not None
+        or 2 * len(start.translate(None, b"0123456789.,;+- \t\r\n")) < len(start) > 40
+    )
+
+
+def _entries(folder: Path, references: str | Path | None) -> list[Path]:
+    try:
+        entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$"))]
     except OSError as error:
         raise CurvecastError(f"Cannot list {folder}: {error.strerror}. Check its permissions.") from None
     if references is not None:
-        entries = [entry for entry in entries if entry.resolve() != Path(references).expanduser().resolve()]
-    spectra, skipped = [], []
-    for entry in entries:
-        if not entry.is_file() or not is_spectrum_name(entry):
-            skipped.append(entry.name)
-        elif is_jcamp(raw := read_bytes(entry)):
-            spectra += read_jcamp(raw, str(entry), file_id(entry))
-        else:
-            table = read_table(entry, content=raw)
-            spectra.append(_two_columns(table, file_id(entry)))
-            notes += [f"{entry.name}: {note}" for note in table.notes if len(spectra) == 1]
-    if not spectra:
-        raise CurvecastError(f"{folder} holds no spectra. Their names must end in {', '.join(SUFFIXES)}.")
-    if skipped:
-        notes.append(f"left out {quoted(skipped)}")
-    return stacked(spectra, f"from {counted(len(entries) - len(skipped), 'file')}")
+        lab = Path(references).expanduser().resolve()
+        entries = [entry for entry in entries if entry.resolve() != lab]
+    return sorted(entries, key=_natural_order)
 
 
-def _two_columns(table: Table, name: str) -> Spectrum:
-    if len(table.columns) != 2 or not (table.is_numeric(0) and table.is_numeric(1)):
-        raise CurvecastError(
-            f"{table.source} is not two columns of wavelength and value. Move it out of the folder, "
-            f"or name it with {option('references')} if it holds the reference values."
-        )
-    grid, values = table.numbers([0], "each value needs its wavelength")[:, 0], table.numbers([1])[:, 0]
-    return Spectrum(name, table.source, grid, values)
+def _natural_order(path: Path) -> tuple[list[int | str], str]:
+    """s2 before s10."""
+    parts = re.split(r"(\d+)", path.name.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], path.name
 
 
-def stacked(spectra: list[Spectrum], layout: str) -> Curves:
-    """Spectra as one matrix, provided that they share their grid and units."""
-    first, rows = spectra[0], []
-    grid = np.sort(first.grid)
-    tolerance = np.ptp(grid) / len(grid) / 100  # for rounding: a hundredth of a step
-    with_units = next((spectrum for spectrum in spectra if any(spectrum.units)), first)
-    sources: dict[str, str] = {}
-    for spectrum in spectra:
-        order = np.argsort(spectrum.grid)
-        if len(order) != len(grid) or np.abs(spectrum.grid[order] - grid).max() > tolerance:
-            raise CurvecastError(
-                f"The wavelengths of {_extent(spectrum)} differ from those of {_extent(first)}. "
-                "Export all spectra on one grid."
-            )
-        if any(spectrum.units) and spectrum.units != with_units.units:
-            raise CurvecastError(
-                f"{spectrum.source} is in {quoted(spectrum.units)}, but {with_units.source} is in "
-                f"{quoted(with_units.units)}. Export all spectra in the same units."
-            )
-        if spectrum.id in sources:
-            raise CurvecastError(
-                f"{sources[spectrum.id]} and {spectrum.source} both give the id {spectrum.id!r}. Rename one."
-            )
-        sources[spectrum.id] = spectrum.source
-        rows.append(spectrum.values[order])
-    ids = pd.Index(list(sources), dtype="str", name="sample").str.normalize("NFC")
-    return Curves(ids, grid, np.array(rows), layout, with_units.units[0])
-
-
-def _extent(spectrum: Spectrum) -> str:
-    grid = spectrum.grid
-    return f"{spectrum.source} ({counted(len(grid), 'point')} from {grid.min():g} to {grid.max():g})"
+def _named(files: dict[Path, list[Spectrum]]) -> list[Spectrum]:
+    """A file's name is the id of its only spectrum. The ending counts where it numbers scans: a.0, a.1."""
+    stems = Counter(map(file_id, files))
+    has_scans = any(stems[file_id(path)] > 1 and path.suffix[1:].isdecimal() for path in files)
+    owners: dict[str, Path] = {}
+    spectra = []
+    for path, found in files.items():
+        name = path.name if has_scans and path.suffix[1:].isdecimal() else file_id(path)
+        if owners.setdefault(name, path) != path:
+            raise CurvecastError(f"{owners[name]} and {path} both give the id {name!r}. Rename or move one.")
+        spectra += with_ids(found, name) if len(found) > 1 else [replace(found[0], id=name)]
+    return spectra

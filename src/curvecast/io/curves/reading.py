@@ -1,19 +1,20 @@
 """Read curves, such as spectra, with their ids and reference values."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from curvecast.errors import CurvecastError, listing
-from curvecast.io.curves.folders import from_folder, stacked
-from curvecast.io.curves.formats.jcamp_dx import is_jcamp, read_jcamp
-from curvecast.io.curves.layouts import Curves, file_id, from_columns, from_long, from_rows, guess_layout
+from curvecast.errors import CurvecastError
+from curvecast.io.curves.files import CurveOptions, read_file
+from curvecast.io.curves.folders import from_folder
+from curvecast.io.curves.grids import extent
 from curvecast.io.curves.references import join_references
-from curvecast.io.names import check_choice, counted, find_name, folded, quoted
+from curvecast.io.curves.samples import Curves
+from curvecast.io.names import counted, find_name, folded, quoted
 from curvecast.io.sources import read_bytes, source_name
-from curvecast.io.tables.reading import read_table
+from curvecast.io.tables.codes import Codes
+from curvecast.io.tables.reading import TableOptions, read_table
 
 
 def read_curves(
@@ -23,13 +24,15 @@ def read_curves(
     id_column: str | None = None,
     layout: str | None = None,
     curve: str | None = None,
+    signal: str | None = None,
     sheet: str | int | None = None,
     references_sheet: str | int | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
+    missing: Codes = None,
 ) -> pd.DataFrame:
-    """Read a table of curves, a JCAMP-DX file, or a folder with one file a sample.
+    """Read a table of curves, an instrument's file, or a folder of such files.
 
     Parameters
     ----------
@@ -43,41 +46,41 @@ def read_curves(
         ``"rows"`` or ``"columns"`` for one sample each, or ``"long"`` for id, wavelength and value.
     curve
         The prefix or unit of the curve's labels where there are several curves; ``"none"`` for no curve.
+    signal
+        What to read where a file holds several signals of a sample, such as ``"Sample Signal"``.
+        By default its absorbance, or else its reflectance.
     sheet, references_sheet
         A workbook's sheet, by name or counted from 1.
     separator, decimal
         The mark between cells, and the decimal mark.
     header_row
         The row of column names, counted from 1; 0 if there is none.
+    missing
+        A code, or a list of codes, that stands for a missing value, such as ``-999``.
 
     Returns
     -------
     One sample a row, indexed by id. The other columns come first, as floats or text; then the curve's,
     labelled by wavelength in ascending order. ``attrs["summary"]`` says in a line what was read.
     """
-    check_choice("layout", layout, ["rows", "columns", "long"])
-    read = partial(read_table, sheet=sheet, separator=separator, decimal=decimal, header_row=header_row)
     source = source_name(path)
+    lab, lab_id = None, None
+    if references is not None:
+        lab = read_table(references, TableOptions(references_sheet, decimal=decimal, missing=missing))
+        lab_id = id_column if id_column and folded(id_column) in map(folded, lab.names) else None
+    table_options = TableOptions(sheet, separator, decimal, header_row, missing)
+    is_folder = str(path) != "-" and Path(path).expanduser().is_dir()
+    own_id = None if is_folder and lab_id else id_column
+    options = CurveOptions(table_options, layout, curve, signal, own_id, is_id_optional=lab_id is not None)
     notes: list[str] = []
-    lab = None if references is None else read_table(references, sheet=references_sheet, decimal=decimal)
-    lab_id = id_column if lab and id_column and folded(id_column) in map(folded, lab.names) else None
-    own_id = None
-    if str(path) != "-" and Path(path).expanduser().is_dir():
-        curves = from_folder(Path(path).expanduser(), references, read, notes)
-    elif is_jcamp(raw := read_bytes(path)):
-        curves = stacked(read_jcamp(raw, source, file_id(Path(source))), "JCAMP-DX")
+    if is_folder:
+        curves = from_folder(Path(path).expanduser(), references, options, notes)
     else:
-        table = read(path, content=raw)
-        del raw
-        if id_column and (lab_id is None or folded(id_column) in map(folded, table.names)):
-            own_id = id_column
-        layout, notes = layout or guess_layout(table, own_id), table.notes
-        if layout == "columns":
-            curves = from_columns(table, curve)
-        else:
-            curves = from_long(table, own_id) if layout == "long" else from_rows(table, own_id, curve)
+        content = read_file(read_bytes(path), source, options)
+        curves, notes = content.as_curves(source), content.notes
     if lab is not None:
-        join_references(curves, lab, lab_id if own_id else id_column)
+        is_own = id_column is not None and folded(id_column) == folded(str(curves.ids.name))
+        join_references(curves, lab, lab_id if is_own else id_column)
         notes = notes + lab.notes
     return _as_frame(curves, source, notes)
 
@@ -103,20 +106,15 @@ def numeric_column(frame: pd.DataFrame, name: str) -> pd.Series:
 
 
 def _as_frame(curves: Curves, source: str, notes: list[str]) -> pd.DataFrame:
-    order = np.argsort(curves.grid)
-    grid = curves.grid[order]
-    if len(repeated := np.unique(grid[1:][np.diff(grid) == 0])):
-        raise CurvecastError(
-            f"{source} has the wavelength {listing(f'{x:g}' for x in repeated)} more than once. "
-            "Remove the repeats, or export the wavelengths with more decimals."
-        )
-    values = curves.values if np.array_equal(grid, curves.grid) else curves.values[:, order]
+    grid, values = curves.grid, curves.values
     points = pd.DataFrame(values, columns=pd.Index(grid.tolist(), dtype=object), copy=False)
     others = pd.DataFrame({name: cells.array for name, cells in curves.others.items()}, index=points.index)
     frame = pd.concat([others, points], axis=1).set_axis(curves.ids)
     if len(grid):
-        extent = f"{counted(len(grid), 'point')} from {grid[0]:g} to {grid[-1]:g} {curves.unit}".strip()
-        parts = [f"{counted(len(frame), 'curve')} of {extent}, {curves.layout}"]
+        parts = [
+            f"{counted(len(frame), 'curve')} of {extent(grid)} {curves.unit}".strip() + f", {curves.layout}"
+        ]
+        parts += [f"signal {curves.signal!r}"] if curves.signal else []
     else:
         parts = [f"{counted(len(frame), 'sample')} without a curve"]
     if gaps := int(np.isnan(values).sum()):

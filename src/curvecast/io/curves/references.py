@@ -1,15 +1,17 @@
 """Join a table of reference values to curves by id."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError
-from curvecast.io.curves.folders import SUFFIXES
-from curvecast.io.curves.layouts import Curves
+from curvecast.io.curves.samples import Curves
 from curvecast.io.names import ID_NAME, counted, folded, option, quoted
 from curvecast.io.tables.table import Table
+
+_FILE_ENDING = r"\.(csv|tsv|txt|dat|dpt|prn|asc|xy|j?dx|jcm|jcamp|sp[ac]?|asd|sed|sig)(\.gz)?$"
 
 
 def join_references(curves: Curves, table: Table, id_column: str | None) -> None:
@@ -26,9 +28,10 @@ def join_references(curves: Curves, table: Table, id_column: str | None) -> None
         candidates = table.named(f"{ID_NAME}|{re.escape(folded(str(curves.ids.name)))}")
         candidates += [at for at in table.others(candidates) if not table.is_numeric(at)]
         candidates = candidates or [0]
-    column = max(candidates, key=lambda at: pd.Index.isin(*_keys(curves.ids, table.text(at))).sum())
+    pairings = [(at, ids) for ids in (curves.ids, *curves.aliases) for at in candidates]
+    column, ids = max(pairings, key=lambda pair: pd.Index.isin(*_keys(pair[1], table.text(pair[0]))).sum())
     typed = table.text(column)
-    wanted, offered = _keys(curves.ids, typed)
+    wanted, offered = _keys(ids, typed)
     table.refuse(typed == "", column, "an id")
     table.refuse(offered.duplicated(), column, "a new id", "Keep one row for each sample")
     rows = offered.get_indexer(wanted)
@@ -46,7 +49,7 @@ def join_references(curves: Curves, table: Table, id_column: str | None) -> None
     curves.add_columns(table, table.others([column]), rows)
 
 
-def _keys(ids: pd.Index, typed: np.ndarray) -> tuple[pd.Index, pd.Index]:
+def _keys(ids: Sequence[str], typed: np.ndarray) -> tuple[pd.Index, pd.Index]:
     """Both lists of ids without case or a file's ending, unless that would make two ids one."""
     exact = pd.Index(ids, dtype="str"), pd.Index(typed, dtype="str")
     wanted, offered = (side.map(_loosely) for side in exact)
@@ -58,4 +61,4 @@ def _keys(ids: pd.Index, typed: np.ndarray) -> tuple[pd.Index, pd.Index]:
 
 
 def _loosely(name: str) -> str:
-    return re.sub(rf"({'|'.join(map(re.escape, SUFFIXES))})(\.gz)?$", "", folded(name))
+    return re.sub(_FILE_ENDING, "", folded(name))

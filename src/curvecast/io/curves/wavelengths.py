@@ -15,6 +15,7 @@ _LABEL = re.compile(
     r"(?P<prefix>[^\W\d_]\D*?)??[ .:(\[-]*?(?P<number>(?:^-)?\d+(?:[.,]\d+){0,2}(?:e[-+]?\d+)?)[ .(\[]*"
     r"(?P<unit>nm|[μu]m|cm ?\^?[-−.]?1|1/cm|/cm|[km]?hz|k?ev|ppm|m/z|m?s|min|°c?)?[)\]]?"
 )
+_GROUPING = re.compile(r"(?:(?<=^\d)|(?<=^\d\d))[ '’](?=\d{3}(?!\d))")  # 1 025
 _USUAL_PREFIX = re.compile(
     r"x|w[ln]?|nm|wave.*|[nmf]?t?ir|vis|uv|raman|abs.*|refl.*|spec(tr.*)?|spc|band|ch(annel)?"
 )
@@ -59,7 +60,7 @@ def find_axes(labels: Sequence[str], decimal: str | None = None, fewest: int | N
     """Each form of label that occurs often enough for a curve, the longest first."""
     forms = defaultdict(list)
     for position, label in enumerate(labels):
-        if found := _LABEL.fullmatch(folded(label)):
+        if found := _LABEL.fullmatch(_GROUPING.sub("", folded(label))):
             forms[found["prefix"] or "", found["unit"] or ""].append((position, found["number"]))
     axes = []
     for (prefix, unit), members in forms.items():

@@ -6,9 +6,9 @@ import pandas as pd
 
 from curvecast.errors import CurvecastError
 from curvecast.io.names import folded, quoted
-from curvecast.io.series.reading import _columns, _covariate, _guess_id, _ids
+from curvecast.io.series.roles import guess_id, named_columns, read_covariate, read_ids
 from curvecast.io.series.time_columns import TimeOptions, find_time, read_time
-from curvecast.io.tables.reading import read_table
+from curvecast.io.tables.reading import TableOptions, read_table
 from curvecast.io.tables.table import Table
 
 
@@ -24,7 +24,7 @@ def read_future(
 
     `time` and `id_column` are the names in the data's file. Where this one lacks them, they are guessed.
     """
-    table = read_table(path)
+    table = read_table(path, TableOptions())
     ids = _if_present(table, id_column)
     times = _if_present(table, time) or find_time(table, ids)
     if not times:
@@ -32,10 +32,10 @@ def read_future(
             f"{table.source} has no column of times among {quoted(table.names)}. Give each row its date."
         )
     stamps = read_time(table, times, TimeOptions(day_first, timezone))
-    ids = ids or _guess_id(table, times, stamps) or _telling_repeats_apart(table, times, stamps)
-    frame = pd.DataFrame({"ds": stamps.array} | ({"unique_id": _ids(table, ids).array} if ids else {}))
+    ids = ids or guess_id(table, times, stamps) or _telling_repeats_apart(table, times, stamps)
+    frame = pd.DataFrame({"ds": stamps.array} | ({"unique_id": read_ids(table, ids).array} if ids else {}))
     for column in table.others(times + ids):
-        frame[table.names[column]] = _covariate(table, column)
+        frame[table.names[column]] = read_covariate(table, column)
     return frame
 
 
@@ -43,7 +43,7 @@ def _if_present(table: Table, names: str | None) -> list[int]:
     known = set(map(folded, table.names))
     if names is None or not (folded(names) in known or known.issuperset(map(folded, names.split(",")))):
         return []
-    return _columns(table, names)
+    return named_columns(table, names)
 
 
 def _telling_repeats_apart(table: Table, used: list[int], stamps: pd.Series) -> list[int]:

@@ -1,10 +1,11 @@
 """Tables in which time runs across the header: months or hours beside a date, or whole dates."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from curvecast._dates import CLOCK_OR_SPAN, DATE, MONTH, MONTHS, parse_clock, parse_stamps
 from curvecast.errors import CurvecastError
@@ -30,16 +31,34 @@ class Across:
     steps: np.ndarray  # each column's month, time of day or label
 
 
+def with_keys_apart(table: Table) -> Table:
+    r"""Eurostat packs several columns into the first, under a name such as ``unit,geo\time``."""
+    names = table.header[0].partition("\\")[0].split(",")
+    if "\\" not in table.header[0] or len(names) < 2 or table.share(0, ",".join(["[^,]*"] * len(names))) < 1:
+        return table
+    table.refuse(np.char.count(table.text(0).astype(str), ",") != len(names) - 1, 0, f"{len(names)} keys")
+    keys = pc.split_pattern(table.columns[0], ",")
+    return replace(
+        table,
+        header=names + table.header[1:],
+        columns=[pc.list_element(keys, at) for at in range(len(names))] + table.columns[1:],
+        column_numbers=[1] * len(names) + table.column_numbers[1:],
+    )
+
+
 def find_across(table: Table, time: list[int]) -> Across | None:
-    labels = {at: folded(table.header[at]) for at in table.others(time)}
+    header = [re.sub(r" \[YR\d+\]$", "", name) for name in table.header]  # the World Bank's "1960 [YR1960]"
+    labels = {at: folded(header[at]) for at in table.others(time)}
     if len(time) == 1 and table.share(time[0], r"\d{4}(\.0)?") >= 0.5:
+        if not any(header) and len(labels) == 12:
+            return Across("months", list(labels), np.arange(1, 13))
         return _months(labels)
     if len(time) in (1, 3) and (hours := _hours(labels)):
         return hours
     dates = [at for at, label in labels.items() if re.fullmatch(rf"{DATE}|(19|20)\d\d", label)]
     if len(dates) < 3:
         return None
-    steps = np.array(table.header, dtype=object)[dates]
+    steps = np.array(header, dtype=object)[dates]
     are_years = all(map(str.isdecimal, steps))
     if are_years and len(time) == 1 and _holds_months(table, time[0]):
         return Across("years", dates, steps.astype(np.int64))

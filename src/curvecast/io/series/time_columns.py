@@ -1,11 +1,13 @@
 """Find the column or columns that hold a series' time, and read them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from curvecast._dates import (
     CLOCK_OR_SPAN,
@@ -29,16 +31,17 @@ PARTS = {
     "quarter": r"quarter|qtr",
     "month": r"month|mon?|mm|monat|mois|mes",
     "week": r"week|wk",
-    "day": r"day|dd|dy|tag|jour|día",
+    "day": r"#? ?day|dd|dy|tag|jour|día",
     "day of year": r"doy|day of (the )?year|[jy]day|julian day",
     "hour": r"hour|hr|hh|hour ending|he|stunde|heure|hora",
     "minute": r"minute|min",
 }
 _DATE_NAME = r"(.* )?(date|datum|fecha|date ?time|time ?stamp)( .*)?"
 _TIME_NAME = rf"ds|t|time( .*)?|zeit|period|step|{_DATE_NAME}"
+_YEAR = r"(1[6-9]|20)\d\d"
 _MONTH_POINT_YEAR = r"(0\d|1[0-2])\.(19|20)\d\d"
 _LATER_PARTS = {
-    "year": ["month", "day of year", "quarter", "week"],
+    "year": ["month", "day of year", "quarter", "week", "day"],
     "month": ["day"],
     "day": ["hour"],
     "day of year": ["hour"],
@@ -65,11 +68,18 @@ def find_time(table: Table, excluded: list[int]) -> list[int]:
         for part, name in PARTS.items()
         if (found := [at for at in table.named(name) if at in free])
     }
+    parts = parts or _unnamed_parts(table, free)
+    if "year" in parts and "month" not in parts and "day" in parts and not _counts_days(table, parts["day"]):
+        del parts["day"]
     looked_at = free[:50] + free[50:][-5:]
     clocks = [at for at in looked_at if table.share(at, CLOCK_OR_SPAN) >= 0.5]
     dates = [at for at in looked_at if table.share(at, DATE) >= 0.5]
     named = [at for at in table.named(_TIME_NAME) if at in free and at not in clocks]
-    dates = dates or [at for at in named if is_named(table.header[at], _DATE_NAME)]
+    dates = dates or [
+        at
+        for at in named
+        if is_named(table.header[at], _DATE_NAME) and not ("year" in parts and is_decimal_year(table, at))
+    ]
     if dates:
         date = max(dates, key=lambda at: len(table.factorized(at)[1])) if dates[1:] else dates[0]
         if table.share(date, r".*\d:\d.*") > table.share(date, r".*[ t]0?0:00(:00(\.0+)?)?"):
@@ -86,15 +96,56 @@ def find_time(table: Table, excluded: list[int]) -> list[int]:
             return [parts[part] for part in chain] + (clocks[:1] if chain[-1].startswith("day") else [])
     if found := named or clocks or list(parts.values()):
         return found[:1]
-    if free and table.share(free[0], MONTH) == 1 and len(table.named(r"(19|20)\d\d")) >= 3:
+    has_years_across = len(table.named(r"(19|20)\d\d")) >= 3
+    if (
+        has_years_across
+        and free
+        and table.share(free[0], MONTH) == 1
+        and len(table.factorized(free[0])[1]) > 1
+    ):
         return free[:1]
     if len(free) > 1 and table.share(free[0], rf"{_MONTH_POINT_YEAR}|(19|20)\d\d(0\d|1[0-2])([0-3]\d)?") == 1:
+        return free[:1]
+    if len(free) > 1 and is_decimal_year(table, free[0]):
         return free[:1]
     if len(free) > 1 and table.share(free[0], r"\d+") == 1 and len(table) > 2:
         steps = np.diff(table.numbers(free[:1])[:, 0])
         if (steps == 1).all() or (not table.header[free[0]] and (steps > 0).all()):
             return free[:1]
     return []
+
+
+def _unnamed_parts(table: Table, free: list[int]) -> dict[str, int]:
+    """A year that repeats and the finer parts beside it, where the first columns have no names."""
+    if free[:2] != [0, 1] or any(table.header[:2]) or table.share(0, _YEAR) < 1:
+        return {}
+    parts, keys = {"year": 0}, pd.DataFrame({0: table.text(0)})
+    forms = {"month": r"0?[1-9]|1[0-2]", "day": r"0?[1-9]|[12]\d|3[01]", "hour": r"[01]?\d|2[0-4]"}
+    if _counts_days(table, 1):
+        forms = {"day": r"[0-3]?\d?\d", "hour": forms["hour"]}
+    for column, (part, form) in zip(free[1:-1], forms.items(), strict=False):
+        if not keys.duplicated().any() or table.share(column, form) < 1:
+            break
+        parts[part], keys[column] = column, table.text(column)
+    return parts if len(parts) > 1 and keys.duplicated().mean() < 0.05 else {}
+
+
+def _counts_days(table: Table, column: int) -> bool:
+    """Whether a column runs past the days of any month, and the weeks of a year, as the day of the year does."""
+    texts = table.factorized(column)[1]
+    largest = max(map(int, texts)) if all(map(str.isdecimal, texts)) else 0
+    return (31 if table.header[column] else 53) < largest <= 366
+
+
+def is_decimal_year(table: Table, column: int) -> bool:
+    """Whether a column holds times such as 1958.208, which rise by less than a year."""
+    if table.share(column, _YEAR + r"(\.\d+)?") < 1 or len(table) < 6:
+        return False
+    texts = [table.cell(row, column) for row in range(min(len(table), 24))]
+    if not all(re.fullmatch(r"[\d.]+", text) for text in texts):
+        return False
+    steps = np.diff(np.array(texts, dtype=float))
+    return bool((steps > 0).all() and np.median(steps) < 0.3)
 
 
 def read_time(table: Table, columns: list[int], options: TimeOptions) -> pd.Series:
@@ -104,7 +155,11 @@ def read_time(table: Table, columns: list[int], options: TimeOptions) -> pd.Seri
         stamps = _from_parts(table, columns)
     else:
         clock = time_of_day(table, columns[1:]) if columns[1:] else None
-        if table.is_numeric(first) and table.share(first, f"{DATE}|{_MONTH_POINT_YEAR}") < 1:
+        if pa.types.is_timestamp(table.columns[first].type):
+            stamps = table.columns[first].to_pandas().dt.as_unit("us")
+            table.refuse(stamps.isna(), first, "a time", "Fill it in or remove the row")
+            stamps = stamps if clock is None else stamps + clock
+        elif table.is_numeric(first) and table.share(first, f"{DATE}|{_MONTH_POINT_YEAR}") < 1:
             stamps = _from_numbers(table, first, is_date=clock is not None)
             stamps = stamps if clock is None else stamps + clock
         elif clock is None and (plain := parse_iso(table.columns[first])) is not None:
@@ -115,7 +170,23 @@ def read_time(table: Table, columns: list[int], options: TimeOptions) -> pd.Seri
             stamps, offsets = parse_stamps(
                 texts, wording(lambda row: table.place(row, first)), options.day_first, table.notes, clock
             )
-    return zoned(stamps, offsets, table, table.names[first], options.timezone)
+    return zoned(_without_drift(stamps, table), offsets, table, table.names[first], options.timezone)
+
+
+def _without_drift(stamps: pd.Series, table: Table) -> pd.Series:
+    """A sheet that adds 1/24 to the row above strays from the hour by milliseconds."""
+    if stamps.dtype.kind != "M" or stamps.dt.tz is not None:
+        return stamps
+    ticks = stamps.to_numpy("datetime64[us]").view(np.int64)
+    if not (ticks % 1_000_000).any():
+        return stamps
+    rounded = stamps.dt.round("s")
+    if (stamps - rounded).abs().max() > pd.Timedelta(
+        milliseconds=100
+    ) or rounded.nunique() < stamps.nunique():
+        return stamps
+    table.notes.append("times rounded to the second")
+    return rounded
 
 
 def zoned(
@@ -202,7 +273,9 @@ def _from_parts(table: Table, columns: list[int]) -> pd.Series:
         stamps = pd.to_datetime(weeks, format="%G-%V-%u", errors="coerce")
         table.refuse(stamps.isna().to_numpy(), second, "an ISO week of its year")
         return stamps
-    if is_named(table.header[second], PARTS["day of year"]):
+    if is_named(table.header[second], f"{PARTS['day of year']}|{PARTS['day']}") or (
+        not table.header[second] and _counts_days(table, second)
+    ):
         day = _whole(table, second, "a day of the year", 1, 366)
         stamps = month_starts(year, np.ones_like(year)) + pd.to_timedelta(day - 1, unit="D")
         table.refuse(stamps.dt.year != year, second, "a day of its year")
@@ -246,6 +319,11 @@ def _from_numbers(table: Table, column: int, is_date: bool) -> pd.Series:
             table.notes.append("times read as Unix time")
             ticks = _whole(table, column, "a Unix time like the others", 0, 5e9 * scale)
             return pd.Series(pd.to_datetime(ticks, unit=unit, utc=True).as_unit("us"))
+    if not is_date and is_decimal_year(table, column):
+        month = np.floor(values * 12 + 0.1).astype(np.int64)  # it may mark the start of a month, rounded down
+        if len(np.unique(month)) == len(np.unique(values)):
+            table.notes.append("times read as years with decimals")
+            return month_starts(month // 12, month % 12 + 1)
     if is_date:
         raise CurvecastError(
             f"{table.source}: {quoted([table.names[column]])} holds no dates. Check {option('time')}."

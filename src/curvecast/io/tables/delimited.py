@@ -3,24 +3,28 @@
 import csv
 import re
 import unicodedata
+from bisect import bisect_left
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from curvecast.errors import CurvecastError
-from curvecast.io.names import counted, option
+from curvecast.io.names import ID_NAME, counted, is_named, option
 from curvecast.io.sources import check_limit
-from curvecast.io.tables.extra_rows import no_data, without_extras
-from curvecast.io.tables.headers import (
+from curvecast.io.tables.aligned import single_spaced
+from curvecast.io.tables.extent import (
     Row,
     body_sample,
-    find_header,
-    is_units,
+    first_lines,
+    is_value,
+    numeric_stretch,
     span,
+    trailer_start,
     usual_width,
-    with_row_above,
 )
+from curvecast.io.tables.extra_rows import no_data, without_extras
+from curvecast.io.tables.headers import find_header, is_units, with_row_above
 from curvecast.io.tables.separators import guess_separator, named_separator, split_rows
 from curvecast.io.tables.table import Table
 
@@ -33,17 +37,23 @@ def parse_delimited(
     """A table from UTF-8 text."""
     height = _count(text, "\n") or _count(text, "\r")
     check_limit(source, "rows", height)
-    lines = _first_lines(text, header_row or 0)
-    check_limit(source, "columns", max((line.count(mark) for line in lines for mark in ",;\t|"), default=0))
-    separator = named_separator(separator) if separator else guess_separator(lines or [""], source)
+    lines, stretch = _head(text, header_row)
+    longest = max(lines, key=len)
+    check_limit(source, "columns", max(map(longest.count, ",;\t|")))
+    separator = named_separator(separator) if separator else guess_separator(lines, stretch, source)
     if separator == " ":
-        text = re.sub(rb"(?m)^ | (?=\r|$)", b"", re.sub(rb"[ \t]+", b" ", text))
-        lines = _first_lines(text, header_row or 0)
+        text = single_spaced(text, lines, stretch)
+        lines, stretch = _head(text, header_row)
     try:
-        rows, starts = split_rows(lines, separator)
-        header, first = _locate(rows, source, header_row)
+        rows, starts = split_rows(lines[: stretch.stop + 1], separator)
+        sampled = slice(bisect_left(starts, stretch.start), bisect_left(starts, stretch.stop))
+        del rows[sampled.stop :]
+        header, first = _locate(rows, sampled, source, header_row)
         # Without the rows above the data, which may have any width.
         width = usual_width(body_sample(rows[first:])) or len(rows[first - 1])
+        has_more_words = header is not None and len(rows[header]) - rows[header].count("#") > width
+        if separator == " " and has_more_words and header_row is None:
+            header = None  # it is a sentence
         if header and (joined := with_row_above(rows[header - 1], rows[header])) != rows[header]:
             rows[header - 1 : header + 1] = [], joined
         names = _names(rows, header, width, lines[starts[first] :][:1])
@@ -55,6 +65,7 @@ def parse_delimited(
         table = Table(source, names, [], np.empty(0), list(range(1, width + 1)), decimal, separator)
         _note_preamble(table, rows, header, first)
         offset = sum(len(line.encode()) for line in lines[: starts[first]])
+        text = _without_trailer(table, text, offset, rows[first:])
         _read_body(table, text, offset, first + 1)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise CurvecastError(
@@ -72,22 +83,18 @@ def _count(text: bytes, character: str) -> int:
     )
 
 
-def _first_lines(text: bytes, at_least: int) -> list[str]:
-    lines: list[str] = []
-    size = 0
-    for line in re.finditer(rb"[^\r\n]+(?:\r\n|\r|\n)?|\r\n|\r|\n", text):
-        lines.append(line[0].decode())
-        size += min(len(line[0]), 25_000) * (len(lines) > at_least)
-        if len(lines) >= at_least + 500 or size >= 200_000:
-            break
-    return lines
+def _head(text: bytes, header_row: int | None) -> tuple[list[str], slice]:
+    """The first lines, and those among them that show the table's form."""
+    lines = first_lines(text, header_row or 0) or [b""]
+    start = min(max((header_row or 0) - 1, 0), len(lines) - 1)
+    return [line.decode() for line in lines], numeric_stretch(lines, start)
 
 
-def _locate(rows: list[Row], source: str, header_row: int | None) -> tuple[int | None, int]:
+def _locate(rows: list[Row], sampled: slice, source: str, header_row: int | None) -> tuple[int | None, int]:
     if not any(map(any, rows)):
         raise CurvecastError(f"{source} is empty. Export it again.")
     if header_row is None:
-        header, first = find_header(rows)
+        header, first = find_header(rows, body_sample(rows[sampled]) or body_sample(rows))
     elif 0 <= header_row <= len(rows):
         header, first = header_row - 1 if header_row else None, header_row
     else:
@@ -106,7 +113,11 @@ def _names(rows: list[Row], header: int | None, width: int, next_line: list[str]
     if header is None:
         return []
     names = [unicodedata.normalize("NFC", name) for name in rows[header]] or [""]
-    if names[0].startswith("# "):  # as numpy.savetxt writes it
+    if span(names) > width == sum(map(bool, names)) and names[0]:  # padded with tabs to look aligned
+        names = list(filter(None, names))
+    if all(re.match("#.", name) for name in names[: span(names)]):
+        names = [name[1:].strip() for name in names]
+    elif names[0].startswith("# "):  # as numpy.savetxt writes it
         names[0] = names[0][2:]
     elif names[0] == "#" and len(names) == width + 1:
         del names[0]
@@ -121,13 +132,30 @@ def _names(rows: list[Row], header: int | None, width: int, next_line: list[str]
 
 def _note_preamble(table: Table, rows: list[Row], header: int | None, first: int) -> None:
     skipped = [at for at in range(first if header is None else header) if any(rows[at])]
+    table.preamble = [rows[at] for at in skipped]
     if skipped:
         start = " ".join(filter(None, rows[skipped[0]]))[:30]
         table.notes.append(f"left out {counted(len(skipped), 'row')} above the table, from {start!r}")
     if header is None:
         table.notes.append("no header")
     elif first > header + 1:
-        table.notes.append(f"left out row {first} as units")
+        table.notes.append(f"left out row {first} as units or a remark")
+
+
+def _without_trailer(table: Table, text: bytes, offset: int, rows: list[Row]) -> bytes:
+    if is_named(table.header[0], ID_NAME) or not any(is_value(row[0]) for row in rows[:5] if row):
+        return text  # below ids, a word may be one more id
+
+    def split(line: bytes) -> Row:
+        return split_rows([line.decode().replace("\r", "")], table.separator)[0][0]
+
+    width = span(table.header) or max(map(span, rows[:5]))
+    end = trailer_start(text, offset, width, split)
+    if trailer := [line for line in text[end:].decode().splitlines() if line.strip(table.separator + " ")]:
+        table.notes.append(
+            f"left out {counted(len(trailer), 'row')} below the table, from {trailer[0][:30]!r}"
+        )
+    return text[:end]
 
 
 def _read_body(table: Table, text: bytes, offset: int, first_number: int) -> None:

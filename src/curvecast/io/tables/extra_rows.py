@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from curvecast.errors import CurvecastError, listing
 from curvecast.io.names import option
-from curvecast.io.tables.headers import is_value
+from curvecast.io.tables.extent import is_value
 from curvecast.io.tables.table import Table
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|std?\.? ?dev\.?):?", re.I)

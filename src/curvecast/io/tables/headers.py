@@ -1,21 +1,15 @@
 """Find the header among the first rows of a file, below any titles and export details."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from curvecast.io.names import ID_NAME, is_named
+from curvecast.io.tables.extent import Row, is_full, is_remark, is_value, span, usual_width
 from curvecast.io.tables.numerals import MISSING, NUMBER
 from curvecast.io.tables.scales import is_axis, is_counter
 
-Row = list[str]
-
-# A number, a date, or an attempt at one such as "<0.1": anything but a name.
-_VALUE = re.compile(
-    r"[-+−<>≤≥~(]? ?[.,]?\d[^a-z]*|\d.*\d(z| ?[ap]m| utc)?|[a-z]{3,9}[-. /]+(\d\d?,? )?\d{4}", re.I
-)
 _PLAIN_NUMBER = re.compile(r"-?\d+[.,]?\d*([eE][-+]?\d+)?")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,6}[%°€$£].{0,4}|\w{1,4}/\w{1,6}|[ymdh]{2,4}[-/.:].*|units?|[nµμumck]?[mgl]|cm-1|[kmg]?wh?"
@@ -24,43 +18,27 @@ _UNIT = re.compile(
 )
 
 
-def span(row: Row) -> int:
-    """The width of a row without its empty cells at the end."""
-    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell), 0)
-
-
-def body_sample(rows: Sequence[Row]) -> list[Row]:
-    """The later rows that hold something, which are likely to be data."""
-    filled = [row for row in rows if any(row)]
-    return filled[len(filled) // 3 :]
-
-
-def usual_width(rows: Sequence[Row]) -> int:
-    """The commonest number of cells in a row; of equals, the largest."""
-    counts = Counter(len(row) for row in rows)
-    return max(counts, key=lambda width: (counts[width], width), default=0)
-
-
 def is_units(row: Row) -> bool:
     return any(row) and all(map(_UNIT.fullmatch, row))
 
 
-def is_value(cell: str) -> bool:
-    return _VALUE.fullmatch(cell) is not None
-
-
-def find_header(rows: Sequence[Row]) -> tuple[int | None, int]:
-    """The position of the header, if there is one, and of the first row below it."""
-    sample = body_sample(rows)
+def find_header(rows: Sequence[Row], sample: Sequence[Row]) -> tuple[int | None, int]:
+    """The position of the header, if there is one, and of the first row of data. ``sample``: rows of data."""
     width = min(usual_width(sample), max(map(span, sample)))
+    sample = [row for row in sample if len(row) >= width]
+    sample = sample[:: len(sample) // 20 + 1]
     rows = [row + [""] * (width - len(row)) for row in rows]
-    value_columns = [column for column in range(width) if _holds_values(sample[-20:], column)]
-    first = next((at for at, row in enumerate(rows) if _is_data(row, value_columns, width)), None)
+    value_columns = [column for column in range(width) if _holds_values(sample, column)]
+    top = _preamble_end(rows, value_columns, width)
+    first = next((at for at in range(top, len(rows)) if _is_data(rows[at], value_columns, width)), None)
     if first is None:
-        header = next((at for at, row in enumerate(rows) if _is_full(row, width)), 0)
+        header = next((at for at, row in enumerate(rows) if is_full(row, width)), 0)
         return header, header + 1
     # A row of nothing but missing values, or of an id alone, may come before the first with numbers.
-    above = [at for at in range(first) if _is_full(rows[at], width) and _has_names(rows[at], value_columns)]
+    above = [at for at in range(first) if is_full(rows[at], width) and _has_names(rows[at], value_columns)]
+    is_scaled = value_columns[0] == 0  # the rows begin with a number or a date, so words are no data
+    if above and is_scaled and not _may_head(rows[above[-1]], rows[above[-1] + 1 : first], width):
+        above = []
     if _is_numeric_header(rows[first], rows[first + 1 :], value_columns, alone=not above):
         # Channels numbered 1, 2, 3 may have their wavelengths in the next row.
         first += _is_scale_below_channels(rows[first:])
@@ -75,17 +53,53 @@ def find_header(rows: Sequence[Row]) -> tuple[int | None, int]:
         if not (below_id or is_units(rows[header]) or _is_bad_data(rows[header], width)):
             break
         header = above.pop()
-    return header, header + 1
+    return header, max(header + 1, top if is_scaled else 0)
+
+
+def _preamble_end(rows: Sequence[Row], value_columns: list[int], width: int) -> int:
+    """The position below the last remark above the table, which starts where rows of values prevail."""
+    if not value_columns:
+        return 0
+    start, lead = len(rows), 0
+    for at, row in enumerate(rows):
+        values = sum(is_value(row[column]) for column in value_columns)
+        if span(row) <= width and 2 * values > len(value_columns) and not _has_names(row, value_columns):
+            start, lead = min(start, at), lead + 1
+        elif is_remark(row, width) and not row[0].startswith("#") and not _is_id(row[0], value_columns):
+            start, lead = (start, lead - 1) if lead else (len(rows), 0)
+        if lead == 10:
+            break
+    if start == len(rows):
+        return 0
+    remarks = [at for at in range(start) if is_remark(rows[at], width)]
+    if value_columns[0] != 0:
+        remarks = [at for at in remarks if not _is_data(rows[at], value_columns, width)]
+    else:  # a title may be a number: it lacks the table's shape, and stands above any names
+        names = next((at for at in range(start) if is_full(rows[at], width)), start)
+        if names < start or width > 3:
+            remarks += [at for at in range(names) if any(rows[at])]
+    return max(remarks, default=-1) + 1
+
+
+def _is_id(first_cell: str, value_columns: list[int]) -> bool:
+    return value_columns[0] != 0 and not first_cell.endswith((":", "="))
+
+
+def _may_head(row: Row, between: Sequence[Row], width: int) -> bool:
+    """Whether names belong to the columns, and not to a preamble that goes on below them."""
+    if re.search("[:=]$|^#.*[:=]", row[0]) or (span(row) > width and any(map(is_value, row)) and width < 5):
+        return False
+    remarks = [each[0] for each in between if is_remark(each, width)]
+    if remarks and any(map(is_value, row)):
+        return False
+    return not any(re.match(r"[^#]*\w|#[A-Z]+$", remark) for remark in remarks)
 
 
 def with_row_above(above: Row, names: Row) -> Row:
     """The names of a header that has two rows; the same names if the row above is no part of it."""
     width = span(names)
     above = above + [""] * (len(names) - len(above))
-    paired = width >= 4 and names[:width] == names[:2] * (width // 2)
-    if paired and all(above[:width:2]) and not any(above[1::2]):  # a sample's name over each x, y
-        return [above[at - 1] if at % 2 else name for at, name in enumerate(names)]
-    if _is_full(above, width) and is_axis(_floats(names)):  # id and fat, with the wavelengths a row lower
+    if is_full(above, width) and is_axis(_floats(names)):  # id and fat, with the wavelengths a row lower
         return [name or upper for name, upper in zip(names, above, strict=False)]
     return names
 
@@ -93,11 +107,6 @@ def with_row_above(above: Row, names: Row) -> Row:
 def _holds_values(sample: Sequence[Row], column: int) -> bool:
     cells = [row[column] for row in sample if column < len(row) and row[column].lower() not in MISSING]
     return bool(cells) and 2 * sum(map(is_value, cells)) >= len(cells)
-
-
-def _is_full(row: Row, width: int) -> bool:
-    """Whether a row is wide enough for a header, in which the corner may be empty."""
-    return any(row) and 2 * (1 + sum(map(bool, row[1:]))) > width
 
 
 def _has_names(row: Row, value_columns: list[int]) -> bool:
@@ -109,7 +118,7 @@ def _is_data(row: Row, value_columns: list[int], width: int) -> bool:
     if values[:1] == [0]:
         return width == 1 or any(row[1:]) or (width <= 3 and not re.search("[a-zA-Z]{2}", row[0]))
     # "Exported, 2024-05-01" has a value too, but a name where the table has values, or too few cells.
-    return bool(values) and _is_full(row, width) and (len(values) > 1 or value_columns[0] != 0 or not row[0])
+    return bool(values) and is_full(row, width) and (len(values) > 1 or value_columns[0] != 0 or not row[0])
 
 
 def _is_bad_data(row: Row, width: int) -> bool:

@@ -1,5 +1,6 @@
 """Cells to floats: missing values, decimal commas and thousands marks."""
 
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,9 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>", "-", "--", "–", "—", ".", "?"}
-MISSING |= {"none", "missing"}
+MISSING |= {"none", "missing", ":", "..", "...", "…", "n/e"} | {"*" * count for count in range(3, 13)}
+# Agencies mark a value as provisional, estimated or the like: "12 p", "12 bp", "12(P)", "12 [r]", "12*".
+FLAG = r"(?: [bcdefnprsuz]{1,3}| ?[(\[][a-zA-Z][)\]]| ?[*†])"
 TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 NUMBER = r"[-+−]?(?:\d+(?:[.,'’\xa0\u202f]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?"  # under either decimal mark
+_PLAINLY_A_POINT = re.compile(r"-?(\d+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)")
 _PIECE = 1 << 18
 OTHER_MARK = {".": ",", ",": "."}
 
@@ -25,10 +29,14 @@ def without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(pc.ascii_lower(trimmed), pa.array(MISSING)), None, trimmed)
 
 
+def without_flags(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.replace_substring_regex(cells, rf"([\d:]){FLAG}\s*$", r"\1")
+
+
 def shared_sign(cells: pa.ChunkedArray) -> str | None:
     """The currency or per cent sign that a spreadsheet's format has put before or after every number."""
-    first = without_missing(cells[:500]).drop_null()[:1].to_pylist()
-    for sign in set("$€£%").intersection(*first or [""]):
+    texts = ((cell.as_py() or "").strip() for cell in cells[:500])
+    for sign in set("$€£%").intersection(next((text for text in texts if text.lower() not in MISSING), "")):
         if matches(without_missing(cells).drop_null(), rf"[-+−]?[{sign}].+|.+[{sign}]").all():
             return sign
     return None
@@ -46,6 +54,10 @@ def _written_with(mark: str) -> str:
 
 def evident_mark(cells: pa.ChunkedArray) -> str | None:
     """The decimal mark that more cells need, or None if they read as well with either."""
+    if not pc.any(pc.match_substring(cells, ",")).as_py() and any(
+        _PLAINLY_A_POINT.fullmatch(cell or "") for cell in cells[:10].to_pylist()
+    ):
+        return "."
     point, comma = (int(matches(cells, _written_with(mark)).sum()) for mark in ".,")
     return None if point == comma else "." if point > comma else ","
 

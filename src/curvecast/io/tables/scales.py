@@ -12,5 +12,18 @@ def is_axis(values: np.ndarray) -> bool:
     return bool(np.mean(np.abs(steps[1:] / steps[:-1] - 1) < 0.02) >= 0.7)
 
 
+def is_smooth_scale(values: np.ndarray) -> bool:
+    """As `is_axis`, but allowing for rounded numbers, repeated points and detectors that overlap."""
+    steps = np.diff(values)
+    if len(values) < 3 or not np.isfinite(steps).all():
+        return False
+    steps = steps[steps != 0]
+    ratios = steps[1:] / steps[:-1]
+    return len(steps) >= max(2, 0.7 * (len(values) - 1)) and bool(
+        np.mean(np.sign(steps) == np.sign(np.median(steps))) >= 0.9
+        and np.mean((ratios > 0.6) & (ratios < 1.6)) >= 0.8
+    )
+
+
 def is_counter(values: np.ndarray) -> bool:
     return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvecast.errors import CurvecastError
 from curvecast.io.names import option
-from curvecast.io.tables.headers import Row, body_sample, usual_width
+from curvecast.io.tables.extent import Row, body_sample, usual_width
 from curvecast.io.tables.numerals import NUMBER
 from curvecast.io.tables.scales import is_axis
 
@@ -34,11 +34,12 @@ def split_rows(lines: Sequence[str], separator: str) -> tuple[list[Row], list[in
     return rows, starts
 
 
-def guess_separator(lines: Sequence[str], source: str) -> str:
+def guess_separator(lines: Sequence[str], stretch: slice, source: str) -> str:
     """A single column gets a tab, so that its commas stay in their cells."""
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0].rstrip("\r\n"), re.I):
         return named_separator(declared[1])
-    lines = [line.strip("\r\n ") for line in lines]
+    # With the line above the numbers, which may be their header.
+    lines = [line.strip("\r\n ") for line in lines[max(stretch.start - 1, 0) : stretch.stop]]
     fitting = {mark: rows for mark in "\t;|, " if (rows := _sample_if_fitting(lines, mark))}
     has_comma_header = re.fullmatch(r"[^\W\d]\w*(,[^\W\d]\w*)+", lines[0])  # above 20240131 1330,5.2
     if (
@@ -56,6 +57,8 @@ def guess_separator(lines: Sequence[str], source: str) -> str:
 
 
 def _sample_if_fitting(lines: Sequence[str], separator: str) -> list[Row]:
+    if not any(separator in line for line in lines):
+        return []
     try:
         sample = body_sample(split_rows(lines, separator)[0])
     except csv.Error:  # one endless cell
