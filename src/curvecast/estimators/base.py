@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._checks import check_count
 from ..errors import CurvecastError, warn
 from ..models import Fit, Method, Prediction
-from ..neighbors import Neighborhoods, Reach, search
+from ..neighbors import Exclusion, Neighborhoods, Reach, search
 from ..semimetrics import Precomputed, Semimetric, as_semimetric
 from ..trust import AssessedFit
 from .fitted import FittedModel, Provenance
@@ -172,9 +172,12 @@ class CurveEstimator(BaseEstimator):
     def _nearest(self, rows: Rows, part: AssessedFit, n_nearest: int) -> tuple[pd.DataFrame, np.ndarray]:
         """A frame of `row`, `rank`, `id` and `distance`, and the training rows that it lists."""
         check_count("n_nearest", n_nearest)
-        count = min(n_nearest, len(part.training))
+        is_real = self.fit_.samples.is_real[part.training.positions]
+        count = min(n_nearest, int(is_real.sum()))
         nearest = partial(Neighborhoods.nearest, count=count)
-        tiles = search(part.fit.embedding.space, self._points(rows, part), Reach(count), nearest)
+        copies = np.ones(len(rows.values), int)  # the label of a transfer's simulated scans, which are barred
+        barred = None if is_real.all() else Exclusion.between((~is_real).astype(int), copies, copies)
+        tiles = search(part.fit.embedding.space, self._points(rows, part), Reach(count), nearest, barred)
         index, distances = (np.concatenate(each).ravel() for each in zip(*tiles, strict=True))
         columns = {
             "row": np.repeat(rows.index, count),

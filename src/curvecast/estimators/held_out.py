@@ -41,4 +41,4 @@ def held_out_rows(
         columns |= {f"lo{ending}": low, f"hi{ending}": high}
     if baseline is not None:
         columns["pls"] = np.append(baseline.held_out[:, column], np.full(len(part.set_aside), np.nan))
-    return pd.DataFrame(columns).sort_values("position")
+    return pd.DataFrame(columns)[samples.is_real[positions]].sort_values("position")

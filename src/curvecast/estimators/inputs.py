@@ -56,7 +56,7 @@ class Schema:
 
     @classmethod
     def learn(cls, X: Any, grid: Any, semimetrics: list[Semimetric]) -> tuple["Schema", Rows]:
-        table = _as_table(X)
+        table = as_table(X)
         levels = {}
         if isinstance(table, pd.DataFrame):
             for place, dtype in enumerate(table.dtypes):
@@ -73,7 +73,7 @@ class Schema:
 
     def rows(self, X: Any, grid: Any, model_name: str) -> Rows:
         """New rows, matched to the training columns by name or by abscissa, and resampled if need be."""
-        table = _as_table(X)
+        table = as_table(X)
         names, wanted = column_names(table), self.columns.names
         if grid is None and names is not None and names != wanted:
             # A table that was saved with pandas' stand-in names, or had its columns moved, still has them.
@@ -230,7 +230,7 @@ def _fill(rows: Rows, curve: np.ndarray, grid: np.ndarray) -> None:
     rows.gaps[:] += missing.sum(axis=1)
 
 
-def _as_table(X: Any) -> Any:
+def as_table(X: Any) -> Any:
     """A DataFrame, or a C-ordered float array."""
     if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size:
         return np.ascontiguousarray(X)

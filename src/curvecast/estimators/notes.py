@@ -33,5 +33,7 @@ def constant_notes(fitted: FittedModel) -> list[str]:
 
 
 def _values(fitted: FittedModel, positions: np.ndarray, response: int) -> str:
+    if fitted.samples.originals is not None:
+        positions = np.unique(fitted.samples.originals[positions])
     values = listing(f"{value:g}" for value in fitted.samples.responses[positions, response])
     return f"{fitted.samples.label(positions)} (measured {values})"

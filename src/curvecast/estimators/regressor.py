@@ -15,6 +15,7 @@ from .flags import Flags
 from .held_out import held_out_rows
 from .inputs import Rows
 from .notes import constant_notes, gross_error_notes
+from .samples import Samples
 from .targets import Numbers
 
 
@@ -124,7 +125,7 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
     def summary(self) -> pd.DataFrame:
         """A row a response: `n` rows used, the `rmse`, `r2`, `bias` and `rpd` to expect on new samples, and
         the `model` in words."""
-        rows = [_summary(part, column) for _, part, column in self._fitted.by_response()]
+        rows = [_summary(self.fit_.samples, part, column) for _, part, column in self._fitted.by_response()]
         return pd.DataFrame(rows, index=self.response_names_)
 
     @property
@@ -133,7 +134,7 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
 
     @property
     def n_missing_(self) -> Any:
-        counts = np.isnan(self._fitted.samples.responses).sum(axis=0)
+        counts = np.isnan(self._fitted.samples.responses[self.fit_.samples.is_real]).sum(axis=0)
         return counts.item() if self.fit_.target.is_flat else counts
 
     @property
@@ -156,14 +157,18 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
         }
 
 
-def _summary(part: AssessedFit, column: int) -> dict[str, Any]:
+def _summary(samples: Samples, part: AssessedFit, column: int) -> dict[str, Any]:
     measured, evidence, baseline = (
         part.training.responses[:, column],
         part.training.evidence,
         part.fit.baseline,
     )
     errors = error_summary(measured, part.validation.held_out[:, column], evidence)
-    row = {"n": len(measured), **errors, "model": part.fit.describe(column)}
+    row = {
+        "n": int(samples.is_real[part.training.positions].sum()),
+        **errors,
+        "model": part.fit.describe(column),
+    }
     if baseline is not None:
         errors = error_summary(measured, baseline.held_out[:, column], evidence)
         row |= {f"pls_{name}": value for name, value in errors.items()} | {"pls_model": baseline.description}

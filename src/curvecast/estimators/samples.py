@@ -24,7 +24,8 @@ _VARIED = 0.1  # the variance within groups, as a share of that among all rows
 class Samples:
     """Every row that `fit` was given, checked. `responses` is (rows, responses), with NaN for a missing one.
 
-    `gaps` counts each curve's interpolated points. Some format-1 files kept no `curves`.
+    `gaps` counts each curve's interpolated points. Some format-1 files kept no `curves`. A transfer adds
+    simulated scans: `originals` then has, for each row, the real row that it copies or is.
     """
 
     curves: np.ndarray | None
@@ -34,6 +35,7 @@ class Samples:
     weights: np.ndarray
     groups: np.ndarray | None
     censored: np.ndarray | None
+    originals: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -58,7 +60,13 @@ class Samples:
     def index(self) -> np.ndarray:
         return np.arange(len(self)) if self.ids is None else self.ids
 
+    @property
+    def is_real(self) -> np.ndarray:
+        return np.ones(len(self), bool) if self.originals is None else self.originals == np.arange(len(self))
+
     def label(self, rows: np.ndarray) -> str:
+        if self.originals is not None:
+            rows = np.unique(self.originals[rows])
         return Rows(self.responses, self.ids, self.gaps, {}).label(rows)
 
     def sha256(self) -> str:
@@ -72,7 +80,7 @@ class Samples:
 
     def replicates(self, schema: Schema) -> Replicates:
         """Scans of one sample, among the rows that have a response. None spans two of the user's groups."""
-        used = np.flatnonzero(~np.isnan(self.responses).all(axis=1) & (self.weights > 0))
+        used = np.flatnonzero(~np.isnan(self.responses).all(axis=1) & (self.weights > 0) & self.is_real)
         labels = len(self) + np.arange(len(self))
         if len(used) < 3:
             return Replicates(labels, [])
@@ -90,9 +98,9 @@ class Samples:
         """Whether the groups hold many samples each, as seasons or sites do, and not scans of one."""
         if self.groups is None:
             return False
-        spreads = pd.DataFrame(self.responses).groupby(self.groups).var().mean()
-        is_varied = (spreads > _VARIED * pd.DataFrame(self.responses).var()).any()
-        return bool(is_varied and len(self) >= _FEWEST_IN_A_BATCH * len(np.unique(self.groups)))
+        responses, groups = pd.DataFrame(self.responses[self.is_real]), self.groups[self.is_real]
+        is_varied = (responses.groupby(groups).var().mean() > _VARIED * responses.var()).any()
+        return bool(is_varied and len(groups) >= _FEWEST_IN_A_BATCH * len(np.unique(groups)))
 
     def trainings(
         self, schema: Schema, names: list[str], shares_fit: bool, scans: np.ndarray | None, gap: int
@@ -102,6 +110,9 @@ class Samples:
         `scans` labels the replicates. If it is None, not even identical curves are grouped.
         """
         assert self.curves is not None
+        joins_duplicates = scans is not None
+        if self.originals is not None:
+            scans = self.originals if scans is None else scans[self.originals]
         missing, every = np.isnan(self.responses), np.arange(len(names))
         is_shared = shares_fit and (missing == missing[:, :1]).all()
         for columns in [every] if is_shared else every[:, None]:
@@ -117,9 +128,9 @@ class Samples:
                 X = X[np.ix_(used, used)] if schema.is_precomputed else X[used]
             own_scans = None if scans is None else scans[used]
             groups = own_scans if self.groups is None else self.groups[used]
-            holdout = samples = Holdout.of(X, responses, groups, scans is not None, gap)
+            holdout = samples = Holdout.of(X, responses, groups, joins_duplicates, gap)
             if self.has_batches:
-                samples = Holdout.of(X, responses, own_scans, scans is not None)
+                samples = Holdout.of(X, responses, own_scans, joins_duplicates)
             layout = schema.columns.take(used) if schema.is_precomputed else schema.columns
             yield (
                 columns,

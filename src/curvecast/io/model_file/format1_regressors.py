@@ -91,6 +91,7 @@ def _samples(state: Node, parts: list[Node], curves: np.ndarray | None) -> Node:
         weights=weights,
         groups=groups if len(np.unique(groups)) < n_rows else None,
         censored=None,
+        originals=None,
     )
 
 
