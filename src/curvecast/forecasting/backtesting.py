@@ -254,28 +254,25 @@ class _Trial:
 
     def _scored(self, found: Prediction) -> Columns:
         plan, name = self.plan, found.series.name
-        actual, (stamps, ahead, _) = self.actual[name], self._observed_ahead(name)
+        actual, stamps = self.actual[name], found.stamps
         past = replace(self._before_origin(actual), season=found.series.season)
+        ahead = found.ahead - (len(past) - len(found.series))  # a gap at the origin was forecast across
         y = actual.values[self.origins[name] - 1 + ahead]
-        columns = found.by_step(plan.columns)
-        mean = columns.pop("mean")
-        columns |= {
-            "naive": past.seasonal_naive(plan.horizon)[ahead - 1],
-            "scale": np.full(len(ahead), _mase_scale(past)),
-            "mean": mean,
-        }
-        if plan.scored_quantiles:
-            values = found.by_step(plan.scored_quantiles)
-            columns[QUANTILE_LOSS] = quantile_loss(
-                y, ((p, values[q]) for q, p in plan.scored_quantiles.items())
-            )
-        return {
+        found_columns = found.by_step(plan.columns | plan.scored_quantiles)
+        columns = {
             "origin": np.full(len(ahead), past.last_stamp),
             "ds": stamps,
             "step": ahead,
             "y": y,
-            **columns,
+            **{column: found_columns[column] for column in ("forecast", *plan.columns)},
+            "naive": past.seasonal_naive(plan.horizon)[ahead - 1],
+            "scale": np.full(len(ahead), _mase_scale(past)),
+            "mean": found_columns["mean"],
         }
+        if plan.scored_quantiles:
+            quantiles = {p: found_columns[column] for column, p in plan.scored_quantiles.items()}
+            columns[QUANTILE_LOSS] = quantile_loss(y, quantiles)
+        return columns
 
 
 def _mase_scale(series: GriddedSeries) -> float:

@@ -1,5 +1,6 @@
 """What a forecaster finds for one series, and the frames that users get."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
@@ -96,7 +97,8 @@ class Prediction:
         self, centre: np.ndarray, offsets: np.ndarray, wanted: dict[str, float], n_steps: int
     ) -> Columns:
         quantiles = np.maximum(centre + offsets + self._shift_for_doubt(centre, n_steps), self.series.lowest)
-        return {name: quantiles[np.searchsorted(self.probabilities, one)] for name, one in wanted.items()}
+        rows = np.searchsorted(self.probabilities, list(wanted.values()))
+        return dict(zip(wanted, quantiles[rows], strict=True))
 
     def _shift_for_doubt(self, centre: np.ndarray, n_steps: int) -> np.ndarray | float:
         """The tail on the side of a doubtful last value is that of a series that really has changed so."""
@@ -160,13 +162,16 @@ def shares_frame(panel: Panel, found: Sequence[Prediction]) -> pd.DataFrame:
 
 def explanation_frame(panel: Panel, found: Sequence[Prediction]) -> pd.DataFrame:
     by_name = {one.name: one for one in panel.series}
-    rows = []
+    rows, calendars = [], defaultdict(list)
     for one in found:
         shares = [one.result.shares.get(kind, 0.0) for kind in KINDS]
         for source, step, weight in one.result.analogues:
-            stamp = by_name[source].existing_stamps(np.array([step]))[0]
-            rows.append((one.series.name, source, stamp, weight, *shares))
+            calendars[by_name[source].calendar].append(len(rows))
+            rows.append((one.series.name, source, by_name[source].start + step, weight, *shares))
     figures = dict.fromkeys(["weight", *KINDS], float)
     frame = pd.DataFrame(rows, columns=["unique_id", "source", "ds", *figures]).astype(figures)
-    frame["ds"] = panel.stamp_format.write(frame["ds"].to_numpy(dtype=np.int64))
+    stamps = np.empty(len(frame), dtype=np.int64)
+    for calendar, own in calendars.items():
+        stamps[own] = calendar.existing_stamps(frame["ds"].to_numpy()[own])
+    frame["ds"] = panel.stamp_format.write(stamps)
     return frame if panel.has_ids else frame[["ds", *figures]]

@@ -1,17 +1,15 @@
 """Accuracy and coverage of tables of forecasts."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
 QUANTILE_LOSS = "quantile-loss"
 
 
-def quantile_loss(actual: np.ndarray, quantiles: Iterable[tuple[float, np.ndarray]]) -> np.ndarray:
+def quantile_loss(actual: np.ndarray, quantiles: dict[float, np.ndarray]) -> np.ndarray:
     """Twice the pinball loss, averaged over the probabilities: for the median alone, the absolute error."""
-    losses = [np.maximum(p * (actual - value), (p - 1) * (actual - value)) for p, value in quantiles]
-    return 2 * np.mean(losses, axis=0)
+    p, errors = np.array(list(quantiles))[:, None], actual - np.array(list(quantiles.values()))
+    return 2 * np.maximum(p * errors, (p - 1) * errors).mean(axis=0)
 
 
 def score(forecasts: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:

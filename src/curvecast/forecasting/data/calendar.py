@@ -91,6 +91,12 @@ class Calendar:
         summer = np.zeros(len(wall), dtype=bool)
         return as_datetimes(wall).tz_localize(self.zone, ambiguous=summer, nonexistent=skipped).asi8
 
+    def existing_stamps(self, positions: np.ndarray) -> np.ndarray:
+        """Like `stamps`, but a position that the clock skipped gets the stamp before it."""
+        stamps = self.stamps(positions)
+        skipped = stamps == NO_STAMP
+        return self.existing_stamps(positions - skipped) if skipped.any() else stamps
+
     def following(self, position: int, stamp: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The `count` stamps after the given one, and how many positions ahead each is.
 

@@ -95,10 +95,14 @@ def _calendars(
 ) -> dict[Hashable, Calendar | None]:
     """Each series' own calendar. One with few rows takes the panel's usual calendar, if it fits."""
     distinct = {name: np.unique(times) for name, times in stamps.items()}
-    calendars = {
-        name: infer_calendar(times, timed=timed, zone=zone) if len(times) > 1 else None
-        for name, times in distinct.items()
+    # Most series of a panel have the very same stamps.
+    variants = {times.tobytes(): times for times in distinct.values()}
+    inferred = {
+        key: infer_calendar(times, timed=timed, zone=zone)
+        for key, times in variants.items()
+        if len(times) > 1
     }
+    calendars = {name: inferred.get(times.tobytes()) for name, times in distinct.items()}
     votes: Counter[Calendar | None] = Counter()
     for name, calendar in calendars.items():
         votes[calendar] += len(distinct[name]) - 1
@@ -141,8 +145,11 @@ class _Rows:
         values = means_by_step(self.values[:, None], steps, steps[observed].max() + 1)[:, 0]
         known = {column: means_by_step(rows, steps, steps.max() + 1) for column, rows in covariates.items()}
         series = GivenSeries(name, calendar, start, values, int(self.stamps[observed][-1]), known)
-        gaps = series.stamps(np.flatnonzero(np.isnan(values)))
-        if len(gaps := gaps[gaps != NO_STAMP]):
+        gaps = np.flatnonzero(np.isnan(values))
+        if len(gaps):
+            gaps = series.stamps(gaps)
+            gaps = gaps[gaps != NO_STAMP]
+        if len(gaps):
             notes.append(
                 f"{len(gaps)} of {len(values)} values are missing and were filled: {self.stamp_format.listed(gaps, 3)}"
             )

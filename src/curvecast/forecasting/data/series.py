@@ -13,7 +13,6 @@ from .calendar import (
     DAY,
     LAST_BUSINESS_DAY,
     MONTH_END,
-    NO_STAMP,
     Calendar,
     StampFormat,
     day_in_months,
@@ -47,10 +46,7 @@ class GivenSeries:
         return self.existing_stamps(steps)
 
     def existing_stamps(self, steps: np.ndarray) -> np.ndarray:
-        """Like `stamps`, but a step that the clock skipped gets the stamp before it."""
-        stamps = self.stamps(steps)
-        skipped = stamps == NO_STAMP
-        return self.existing_stamps(steps - skipped) if skipped.any() else stamps
+        return self.calendar.existing_stamps(self.start + steps)
 
     def until(self, length: int) -> Self:
         """The first `length` values. Covariates are known in advance, so they stay."""

@@ -27,9 +27,12 @@ def find_collapse(series: GriddedSeries) -> np.ndarray:
     seen = ~np.isnan(series.values)
     counts = np.bincount(month_of, seen)
     means = np.bincount(month_of, np.nan_to_num(series.values)) / np.where(counts > 0, counts, np.nan)
-    if np.nanmedian(means) == 0 or np.nanmin(means) > np.nanmax(means) / 2:
+    before, after = means[:-months_a_year], means[months_a_year:]
+    if not (np.maximum(before, after) > np.exp(_SUDDEN) * np.minimum(before, after)).any():
+        return np.arange(0)  # as with most series, no month is far from the same one a year before
+    if (usual := np.nanmedian(means)) == 0:
         return np.arange(0)
-    is_low = _collapsed_months(np.log(means + 0.01 * np.nanmedian(means)), months_a_year)
+    is_low = _collapsed_months(np.log(means + 0.01 * usual), months_a_year)
     if np.mean(means[~is_low] == 0) > _MOST_EMPTY_MONTHS:
         return np.arange(0)  # sparse demand has its lulls
     return np.flatnonzero(is_low[month_of] & seen)

@@ -29,6 +29,8 @@ def find_spikes(series: GriddedSeries, explained: np.ndarray) -> np.ndarray:
     sizes = np.abs(departures)
     most = max(_MOST_SPIKES, int(_MOST_SHARE_OF_SPIKES * len(seen)))
     largest = np.sort(sizes)[::-1][: most + 1]
+    if largest[0] <= _DWARFS * largest[-1]:
+        return np.arange(0)
     # A smooth series hardly departs from a running median, so its steps set a floor.
     floor = np.median(np.abs(np.diff(values)))
     rest = np.maximum(largest[1:], floor)

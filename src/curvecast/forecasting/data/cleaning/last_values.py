@@ -19,7 +19,8 @@ def doubt_of(series: GriddedSeries, is_unfinished: bool = False) -> Doubt | None
     count = _length_of_outage(series)
     values = series.values[: len(series) - count + 1][-steps_examined(series) :]
     before = values[:-1][~np.isnan(values[:-1])]
-    if len(before) < 2 or not np.ptp(before) or (not is_unfinished and np.median(before) == 0):
+    is_mostly_zero = 2 * np.count_nonzero(before) < len(before)
+    if len(before) < 2 or not np.ptp(before) or (is_mostly_zero and not is_unfinished):
         return None  # a launch and sparse demand are all surprises
     is_log = before.min() >= 0 and values[-1] >= 0
     offset = LOG_OFFSET * before.mean()
@@ -49,8 +50,12 @@ def _surprises(values: np.ndarray, series: GriddedSeries) -> np.ndarray:
     season = series.season
     lags = [lag for lag in (season.period, season.period * season.cycles_a_week) if lag > 1]
     candidates = [changes - _usual_changes(changes, lag) for lag in lags] + [changes]
-    usable = [one for one in candidates if np.isfinite(one[-1]) and np.isfinite(one).sum() > FEWEST_SURPRISES]
-    return min(usable, key=lambda one: np.nanmean(np.abs(one[:-1])), default=changes)
+    best, least = changes, np.inf
+    for surprises in candidates:
+        known = surprises[np.isfinite(surprises)]
+        if np.isfinite(surprises[-1]) and len(known) > FEWEST_SURPRISES and np.abs(known[:-1]).mean() < least:
+            best, least = surprises, np.abs(known[:-1]).mean()
+    return best
 
 
 def _usual_changes(changes: np.ndarray, lag: int) -> np.ndarray:
@@ -72,7 +77,8 @@ def _stands_out(series: GriddedSeries, surprises: np.ndarray, is_log: bool, coun
     record = earlier[-1 - len(earlier) // 100] if is_fall else earlier[-1]
     record = max(record, np.nanmax(np.abs(surprises[-4:-1]), initial=0))
     least = max(
-        (_FALL_OVER_RECORD if is_fall else _RISE_OVER_RECORD) * record, _OVER_USUAL * np.median(earlier)
+        (_FALL_OVER_RECORD if is_fall else _RISE_OVER_RECORD) * record,
+        _OVER_USUAL * earlier[len(earlier) // 2],
     )
     if abs(last) <= least and not _is_beyond_all(series):
         return False
