@@ -1,10 +1,12 @@
 from . import semimetrics as semimetrics
 from .errors import CurvecastError as CurvecastError
 from .errors import CurvecastWarning as CurvecastWarning
+from .estimators import AutoCurveClassifier as AutoCurveClassifier
 from .estimators import AutoCurveRegressor as AutoCurveRegressor
 from .estimators import DistanceRegressor as DistanceRegressor
 from .estimators import DistributionRegressor as DistributionRegressor
 from .estimators import FunctionalLinearRegressor as FunctionalLinearRegressor
+from .estimators import KernelClassifier as KernelClassifier
 from .estimators import KernelRegressor as KernelRegressor
 from .estimators import LocalLinearRegressor as LocalLinearRegressor
 from .forecasting import AutoForecaster as AutoForecaster

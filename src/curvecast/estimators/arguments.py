@@ -11,10 +11,6 @@ from .inputs import LARGEST_VALUE, Rows, as_floats, index_ids
 
 def as_responses(y: Any, rows: Rows) -> np.ndarray:
     """y as floats, one row for each row of X; NaN marks a missing one."""
-    if y is None:
-        raise CurvecastError(
-            "fit requires y to be passed, but the target y is None: give one response a row."
-        )
     responses = _as_numbers("y", y, rows, most_axes=2)
     huge = (np.abs(responses) >= LARGEST_VALUE).reshape(len(responses), -1).any(axis=1)
     if huge.any():
@@ -58,7 +54,12 @@ def as_group_codes(groups: Any, rows: Rows) -> np.ndarray | None:
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
 
-def _as_numbers(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.ndarray:
+def as_cells(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.ndarray:
+    """An argument as an array, with its rows checked against those of X."""
+    if given is None:
+        raise CurvecastError(
+            "fit requires y to be passed, but the target y is None: give one response a row."
+        )
     cells = (
         np.ma.filled(given.astype(float), np.nan)
         if isinstance(given, np.ma.MaskedArray)
@@ -73,6 +74,11 @@ def _as_numbers(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.nda
         )
     if cells.dtype.kind == "c":
         raise CurvecastError(f"Complex data not supported: {name} must hold real numbers.")
+    return cells
+
+
+def _as_numbers(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.ndarray:
+    cells = as_cells(name, given, rows, most_axes)
     if cells.dtype.kind in "fiub":
         return np.array(cells, dtype=float, order="C")
     columns = [

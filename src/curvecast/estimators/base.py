@@ -17,6 +17,7 @@ from ..models import Fit, Method, Prediction
 from ..neighbors import Exclusion, Neighborhoods, Reach, search
 from ..semimetrics import Precomputed, Semimetric, as_semimetric
 from ..trust import AssessedFit
+from ..trust.importance import importance
 from .fitted import FittedModel, Provenance
 from .flags import Flags
 from .inputs import Rows, Schema
@@ -168,6 +169,25 @@ class CurveEstimator(BaseEstimator):
             "interpolated": rows.gaps,
         }
         return pd.DataFrame(columns | {"reason": flags.reasons}, index=rows.index)
+
+    def held_out(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def suspects(self) -> pd.DataFrame:
+        """The rows of `held_out` that deserve a second look. The model keeps all but those `set_aside`."""
+        rows = self.held_out()
+        return rows[rows["odd_curve"] | rows["odd_response"]].reset_index(drop=True)
+
+    def importance(self) -> pd.DataFrame:
+        """Each wavelength's share in the predictions: a row a wavelength, and a column a response (or a class)."""
+        fitted = self._fitted
+        if not fitted.schema.is_one_curve:
+            raise CurvecastError(
+                "importance() needs a model of one curve; this one reads other columns or distances."
+            )
+        shares = np.hstack([importance(part.fit) for part in fitted.parts])
+        grid = pd.Index(fitted.schema.columns.curve_grid(), name="wavelength")
+        return pd.DataFrame(shares, grid, fitted.target.names)
 
     def _nearest(self, rows: Rows, part: AssessedFit, n_nearest: int) -> tuple[pd.DataFrame, np.ndarray]:
         """A frame of `row`, `rank`, `id` and `distance`, and the training rows that it lists."""

@@ -12,7 +12,7 @@ from .._state import derived, record
 from ..trust import AssessedFit
 from .inputs import Schema
 from .samples import Samples
-from .targets import Numbers
+from .targets import Classes, Numbers
 
 
 @record
@@ -51,7 +51,7 @@ class FittedModel:
     """`parts` holds one fit for all responses, or one for each. `notes` says what `fit` mended or noticed."""
 
     schema: Schema
-    target: Numbers
+    target: Numbers | Classes
     samples: Samples
     parts: list[AssessedFit]
     provenance: Provenance

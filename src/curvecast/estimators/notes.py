@@ -4,6 +4,7 @@ import numpy as np
 
 from ..errors import listing
 from .fitted import FittedModel
+from .targets import Classes
 
 
 def gross_error_notes(fitted: FittedModel) -> list[str]:
@@ -25,10 +26,13 @@ def gross_error_notes(fitted: FittedModel) -> list[str]:
 
 
 def constant_notes(fitted: FittedModel) -> list[str]:
+    target = fitted.target
+    names = [name for name, part, _ in fitted.by_response() if part.fit.is_constant]
+    if not names:
+        return []
+    predicted = target.name if isinstance(target, Classes) else listing(names)
     return [
-        f"The model found nothing in the curves that predicts {name}, and gives every sample the same value."
-        for name, part, _ in fitted.by_response()
-        if part.fit.is_constant
+        f"The model found nothing in the curves that predicts {predicted}, and gives every sample the same answer."
     ]
 
 

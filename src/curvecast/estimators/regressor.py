@@ -117,11 +117,6 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
         ]
         return pd.concat(frames, ignore_index=True)
 
-    def suspects(self) -> pd.DataFrame:
-        """The rows of `held_out` that deserve a second look. The model keeps all but those `set_aside`."""
-        rows = self.held_out()
-        return rows[rows["odd_curve"] | rows["odd_response"]].reset_index(drop=True)
-
     def summary(self) -> pd.DataFrame:
         """A row a response: `n` rows used, the `rmse`, `r2`, `bias` and `rpd` to expect on new samples, and
         the `model` in words."""

@@ -142,12 +142,7 @@ def _select(size_search: SizeSearch, statistic: str, smoothings: np.ndarray) -> 
     pinballs = np.hstack([finding.pinballs for finding in findings])
     scores = mean(pinballs) if statistic == "median" else surprises
     best = best_candidates(scores)
-    if (
-        statistic == "median"
-        and rule.counts_neighbors
-        and size_search.given is None
-        and sizes[-1] == len(training)
-    ):
+    if statistic == "median" and size_search.reached_all_rows(sizes):
         # Quantile losses are rough in k, so in a small sample some k wins by luck even on pure noise.
         for response, size in enumerate(best):
             losses = pinballs[:, :, response]

@@ -123,6 +123,10 @@ class SizeSearch:
                 break
         return Climb(np.concatenate(tried), np.concatenate(scores), findings)
 
+    def reached_all_rows(self, tried: np.ndarray) -> bool:
+        """Whether an automatic k has climbed to the window that weighs all rows alike."""
+        return self.given is None and self.rule.counts_neighbors and tried[-1] == len(self.training)
+
     def held_out(self, sizes: Sizes, fit: Callable[[Scene, Windows, np.ndarray], np.ndarray]) -> np.ndarray:
         """`fit(scene, windows, training rows)` for every training row, in their order."""
 

@@ -10,7 +10,7 @@ from ..fits import Shrinkage
 from ..fits.shrinkage import describe_shrinkage, public_rank
 from ..neighbors import Exclusion, Neighborhoods, Reach, Sizes, Space, Windows, search
 from ..neighbors.kernels import TIE
-from ..selection import Loss, SquaredLoss, best_candidates, nested_predictions, weighted_scores
+from ..selection import Loss, SquaredLoss, best_candidates, clearly_better, nested_predictions, weighted_scores
 from .fit import Embedding, Prediction
 from .geometry import Geometry, Scene
 from .local_fits import LocalFit, WindowFit
@@ -156,6 +156,12 @@ def _select(
         local_sizes = sizes[own_best]
     else:
         held_out = nested_predictions(predictions, responses, weights, training.holdout, loss.is_joint)
+    best = best_candidates(scores)
+    if loss.is_joint and size_search.reached_all_rows(sizes):
+        # Indicators are rough in k, so in a small sample some k wins by luck even on pure noise.
+        losses = np.square(predictions[:, [best[0], -1]] - responses[:, None]).sum(axis=2)
+        if not clearly_better(losses[:, 0], losses[:, 1], training.weights, training.holdout):
+            best, held_out = np.full_like(best, len(scores) - 1), predictions[:, -1]
 
     candidates = {rule.size_name: np.repeat(sizes, n_settings)}
     if local_fit.has_slope:
@@ -164,7 +170,7 @@ def _select(
             "ridge": np.tile(settings.ridges, len(sizes)),
         }
     validation = Validation(candidates | {"score": scores, "loo_score": loo_scores}, held_out)
-    size, setting = np.divmod(best_candidates(scores), n_settings)
+    size, setting = np.divmod(best, n_settings)
     ranks, ridges = settings.ranks[setting], settings.ridges[setting]
     return SmootherFit(
         geometry, rule, local_fit, loss, selector, sizes[size], ranks, ridges, local_sizes, validation

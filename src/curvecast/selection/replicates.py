@@ -82,18 +82,19 @@ def views(X: np.ndarray) -> Iterator[np.ndarray]:
     """The curves in few points: as they are, and their slopes' shapes, which a repacking changes least."""
     starts = np.linspace(0, X.shape[1], min(X.shape[1], _MOST_POINTS), endpoint=False).astype(int)
     coarse = np.add.reduceat(X, starts, axis=1) / np.diff(np.append(starts, X.shape[1]))
-    yield coarse - coarse.mean(axis=0)
+    yield coarse
     for order in range(1, min(3, len(starts))):
         slopes = np.diff(coarse, order, axis=1)
         slopes -= slopes.mean(axis=1, keepdims=True)
         slopes /= np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), np.finfo(float).tiny)
-        yield slopes - slopes.mean(axis=0)
+        yield slopes
 
 
 def _without_trend(points: np.ndarray, responses: np.ndarray) -> np.ndarray:
     spreads = responses.std(axis=0)
     scaled = (responses - responses.mean(axis=0)) / np.where(spreads > 0, spreads, 1.0)
     design = np.column_stack([np.ones(len(points)), scaled, scaled[:, :1] ** 2])
+    points = points - points.mean(axis=0)
     return points - design @ np.linalg.lstsq(design, points, rcond=1e-9)[0]
 
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from .._state import derived, record
 from ..models import Fit, Training, Validation
+from ..selection.replicates import views
+from .class_shapes import ClassShapes, class_shapes
 from .intervals import ErrorScale
 from .limits import Limits
 from .novelty import Novelty
@@ -69,6 +71,18 @@ class AssessedFit:
         if training.kind == "curve" and training.all_curves is not None and not training.has_batches:
             is_odd |= odd_clusters(training.curves)
         return is_odd
+
+    @derived
+    def _class_shapes(self) -> list[ClassShapes | None]:
+        return class_shapes(self.training)
+
+    def class_ratios(self, X: np.ndarray, false_alarms: float) -> np.ndarray:
+        """For a fit of class indicators: `ClassShapes.ratios` as (rows, classes), NaN where a class has none."""
+        by_view = list(views(X)) if any(self._class_shapes) else []
+        unknown = np.full(len(X), np.nan)
+        return np.column_stack(
+            [shapes.ratios(by_view, false_alarms) if shapes else unknown for shapes in self._class_shapes]
+        )
 
     def gross_errors(self) -> np.ndarray:
         """As (rows, responses). A fit that needed no validation is validated only if some value stands out."""

@@ -48,17 +48,23 @@ class ErrorScale:
         return nearby * _remoteness(isolation, self.usual_isolation) ** self.power
 
     def factor(self, level: float, training: Training) -> np.ndarray:
-        """The conformal quantile of the ratios. Replicates are not new evidence, so it counts independent rows."""
-        check_level(level)
-        n_groups = training.n_independent
-        rank = np.ceil((n_groups + 1) * level / 100 - 1e-9)
-        if rank > n_groups:
-            raise CurvecastError(
-                f"A {level:g}% interval needs at least {np.ceil(level / (100 - level) - 1e-9):.0f} independent "
-                f"training rows, but the model has {n_groups}: add samples, or ask for a lower level."
-            )
-        share = rank / n_groups - 1e-12
-        return np.quantile(self.ratios, share, axis=0, weights=training.evidence, method="inverted_cdf")
+        """An interval's half-width, over the error to expect."""
+        return conformal_quantile(self.ratios, level, training)
+
+
+def conformal_quantile(scores: np.ndarray, level: float, training: Training) -> np.ndarray:
+    """Of the training rows' scores. Replicates are not new evidence, so it counts independent rows."""
+    check_level(level)
+    n_samples = training.n_independent
+    rank = np.ceil((n_samples + 1) * level / 100 - 1e-9)
+    if rank > n_samples:
+        raise CurvecastError(
+            f"A level of {level:g}% needs at least {np.ceil(level / (100 - level) - 1e-9):.0f} independent "
+            f"training rows, but the model has {n_samples}: add samples, or ask for a lower level."
+        )
+    return np.quantile(
+        scores, rank / n_samples - 1e-12, axis=0, weights=training.evidence, method="inverted_cdf"
+    )
 
 
 def _remoteness(isolation: np.ndarray, usual: float) -> np.ndarray:

@@ -15,3 +15,16 @@ def error_summary(measured: np.ndarray, predicted: np.ndarray, weights: np.ndarr
             "bias": float(np.average(errors, weights=weights)),
             "rpd": float(np.sqrt(variance * len(errors) / (len(errors) - 1) / squared)),
         }
+
+
+def class_summary(indicators: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> dict[str, float]:
+    """Accuracy; its mean over the classes; and the mean of -log(the true class's probability)."""
+    is_right = probabilities.argmax(axis=1) == indicators.argmax(axis=1)
+    class_weights = weights @ indicators
+    recalls = ((weights * is_right) @ indicators)[class_weights > 0] / class_weights[class_weights > 0]
+    surprises = -np.log(np.clip((probabilities * indicators).sum(axis=1), 1e-15, 1))
+    return {
+        "accuracy": float(np.average(is_right, weights=weights)),
+        "balanced_accuracy": float(recalls.mean()),
+        "log_loss": float(np.average(surprises, weights=weights)),
+    }
