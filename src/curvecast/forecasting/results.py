@@ -162,7 +162,8 @@ def shares_frame(panel: Panel, found: Sequence[Prediction]) -> pd.DataFrame:
 
 def explanation_frame(panel: Panel, found: Sequence[Prediction]) -> pd.DataFrame:
     by_name = {one.name: one for one in panel.series}
-    rows, calendars = [], defaultdict(list)
+    rows: list[tuple] = []
+    calendars = defaultdict(list)  # the rows whose source is on each
     for one in found:
         shares = [one.result.shares.get(kind, 0.0) for kind in KINDS]
         for source, step, weight in one.result.analogues:
