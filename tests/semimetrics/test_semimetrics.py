@@ -9,9 +9,11 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
+import curvecast as cc
 from curvecast import CurvecastError, DistanceRegressor, KernelRegressor, LocalLinearRegressor
 from curvecast.semimetrics import (
     L2,
+    NAMED,
     PCA,
     PLS,
     Band,
@@ -21,6 +23,7 @@ from curvecast.semimetrics import (
     Gower,
     ScatterCorrection,
     Shift,
+    as_semimetric,
 )
 
 GRIDS = {
@@ -182,3 +185,18 @@ def test_curve_with_scalars_ignores_their_units():
 def test_wrong_semimetric(semimetric, message):
     with pytest.raises(CurvecastError, match=message):
         KernelRegressor(semimetric).fit(*curves(30))
+
+
+@pytest.mark.parametrize("semimetric", ["l2", "derivative", "pca", "band"])
+def test_alone_a_semimetric_reads_a_frame_as_a_regressor_does(tecator, semimetric):
+    X, y = tecator[0][:30], tecator[1]["fat"][:30]
+    inside = cc.KernelRegressor(semimetric, n_neighbors=3).fit(X[1:], y[1:]).nearest(X[:1], 1)["distance"]
+    alone = as_semimetric(semimetric).fit(X[1:]).distances(X[:1].iloc[:, ::-1], X[1:])
+    assert alone.min() == pytest.approx(inside.item())
+
+
+@pytest.mark.parametrize("semimetric", sorted(set(NAMED) - {"precomputed"}))
+def test_rows_of_another_width_are_refused(semimetric):
+    X, y = np.random.default_rng(0).random((20, 16)), np.arange(20)
+    with pytest.raises(cc.CurvecastError, match=r"X has 1 columns, but .* was fitted on 16"):
+        as_semimetric(semimetric).fit(X, y).transform(X[:, :1])

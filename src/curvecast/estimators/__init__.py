@@ -1,13 +1,13 @@
 """The scikit-learn estimators."""
 
+from .auto import AutoCurveRegressor
+from .auto_classifier import AutoCurveClassifier
 from .distance import DistanceRegressor
 from .distribution import DistributionRegressor
 from .functional_linear import FunctionalLinearRegressor
 from .kernel import KernelRegressor
-from .local_linear import LocalLinearRegressor
-from .auto import AutoCurveRegressor
-from .auto_classifier import AutoCurveClassifier
 from .kernel_classifier import KernelClassifier
+from .local_linear import LocalLinearRegressor
 
 __all__ = [
     "AutoCurveClassifier",

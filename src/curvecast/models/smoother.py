@@ -10,7 +10,14 @@ from ..fits import Shrinkage
 from ..fits.shrinkage import describe_shrinkage, public_rank
 from ..neighbors import Exclusion, Neighborhoods, Reach, Sizes, Space, Windows, search
 from ..neighbors.kernels import TIE
-from ..selection import Loss, SquaredLoss, best_candidates, clearly_better, nested_predictions, weighted_scores
+from ..selection import (
+    Loss,
+    SquaredLoss,
+    best_candidates,
+    clearly_better,
+    nested_predictions,
+    weighted_scores,
+)
 from .fit import Embedding, Prediction
 from .geometry import Geometry, Scene
 from .local_fits import LocalFit, WindowFit

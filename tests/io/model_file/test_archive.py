@@ -2,6 +2,7 @@ import json
 import pickle
 import zipfile
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,3 +78,33 @@ def test_a_failed_save_keeps_the_old_file(path, monkeypatch):
         save(KernelRegressor().fit(*curves(40)), path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
+
+
+def without(name):
+    def change(raw):
+        assert f'"{name}"'.encode() in raw
+        return json.dumps(
+            json.loads(raw, object_hook=lambda node: {key: node[key] for key in node if key != name})
+        )
+
+    return change
+
+
+@pytest.mark.parametrize("name", ["sizes", "centre_", "local_sizes", "known_novelty"])
+def test_a_missing_field_is_found_on_loading(path, name):
+    rewrite(path, "model.json", without(name))
+    with pytest.raises(CurvecastError, match=f"damaged.*{name}"):
+        load(path)
+
+
+@pytest.mark.parametrize("name", ["size_", "centre_", "setting_"])
+def test_so_it_is_in_format_1(path, name):
+    path.write_bytes((Path(__file__).parents[2] / "saved_models/format-1/kernel.model").read_bytes())
+    rewrite(path, "model.json", without(name))
+    with pytest.raises(CurvecastError, match=f"damaged.*{name}"):
+        load(path)
+
+
+def test_a_parameter_that_is_newer_than_the_file_takes_its_default(path):
+    rewrite(path, "model.json", without("n_replicates"))
+    assert load(path).get_params() == KernelRegressor().get_params()

@@ -1,0 +1,114 @@
+"""Replicate scans and batches must not flatter the stated error."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from literal import curves
+
+import curvecast as cc
+from curvecast.estimators.replicates import find_replicates
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*unlike the training set")
+
+NAMINGS = {
+    "repeated ids": lambda sample, scan: f"S{sample}",
+    "scan number": lambda sample, scan: f"S{sample}_{scan}",
+    "scan letter": lambda sample, scan: f"oil {sample}{'abc'[scan]}",
+    "file names": lambda sample, scan: f"2024-{sample:03} rep{scan}.csv",
+    "running numbers": lambda sample, scan: f"scan_{3 * sample + scan}",
+}
+
+
+def scanned_thrice(noise=0.003, n=30):
+    random = np.random.default_rng(0)
+    X = curves(n)[0].repeat(3, axis=0)
+    return X + noise * random.normal(size=X.shape), random.normal(size=n).repeat(3)
+
+
+def found(X, y, ids=None):
+    return find_replicates(X, np.reshape(y, (len(X), -1)), ids).labels
+
+
+def is_same_partition(labels, truth):
+    return np.array_equal(labels[:, None] == labels, truth[:, None] == truth)
+
+
+@pytest.mark.parametrize("naming", NAMINGS)
+@pytest.mark.parametrize("regressor", [cc.KernelRegressor, cc.DistanceRegressor])
+def test_the_stated_error_is_that_with_groups(naming, regressor):
+    X, y = scanned_thrice()
+    frame = pd.DataFrame(X, [NAMINGS[naming](row // 3, row % 3) for row in range(90)])
+    with pytest.warns(cc.CurvecastWarning, match="90 rows for replicate scans of 30 samples"):
+        summary = regressor().fit(frame, y).summary()
+    assert summary.equals(regressor().fit(frame, y, groups=np.arange(90) // 3).summary())
+    assert summary["r2"].item() < 0.1
+
+
+def test_given_groups_win():
+    model = cc.KernelRegressor().fit(*scanned_thrice(), groups=np.arange(90))
+    assert model.summary()["r2"].item() > 0.99
+    assert not model.notes_
+
+
+def test_scans_with_their_own_reference_values_are_grouped_by_id():
+    X, _ = scanned_thrice()
+    samples = np.arange(90) // 3
+    assert is_same_partition(found(X, np.arange(90.0) % 7 + samples / 99, samples), samples)
+
+
+def test_scans_that_differ_as_much_as_samples_do_are_found_by_their_pattern():
+    X, y = scanned_thrice(noise=0.15, n=60)
+    assert is_same_partition(found(X, y), np.arange(180) // 3)
+
+
+def test_a_few_rescanned_samples_are_found_in_any_order():
+    X, y = curves(100)
+    samples = np.random.default_rng(0).permutation(np.r_[0:100, 0:8])
+    scans = X[samples] + 1e-3 * np.random.default_rng(1).normal(size=(108, 24))
+    assert is_same_partition(found(scans, y[samples]), samples)
+
+
+@pytest.mark.parametrize("per_level", [4, 12, 30])
+@pytest.mark.parametrize("response", [lambda y: y, lambda y: np.tanh(y / 2)], ids=["linear", "saturating"])
+def test_the_levels_of_a_designed_experiment_are_no_replicates(per_level, response):
+    y = np.repeat([1.0, 2, 3, 4, 5], per_level)
+    X = np.outer(response(y), np.hanning(60)) + 1e-3 * np.random.default_rng(0).normal(size=(len(y), 60))
+    ids = np.array([f"L{level:g}_{row}" for row, level in enumerate(y)])
+    assert len(set(found(X, y, ids))) == len(y)
+
+
+def test_replicates_within_a_designed_experiment_are_found():
+    X, _ = scanned_thrice()
+    assert is_same_partition(found(X, np.arange(90) // 18), np.arange(90) // 3)
+
+
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_rounded_values_and_ids_that_repeat_by_accident_are_left_alone(decimals):
+    X, y = curves(200)
+    assert len(set(found(X, y.round(decimals), np.arange(200) % 100))) == 200
+
+
+@pytest.mark.parametrize("n_batches", [4, 10, 20])
+def test_identical_curves_do_not_chain_batches(tecator, n_batches):
+    X, y = tecator[0], tecator[1]["fat"]
+    model = cc.KernelRegressor(n_neighbors=1).fit(X, y, groups=np.arange(215) * n_batches // 215)
+    holdout = model.fit_.parts[0].training.holdout
+    assert holdout.n_groups == n_batches
+    assert (X.assign(batch=holdout.groups).groupby(list(X.columns))["batch"].nunique() == 1).all()
+    assert np.isfinite(model.predict_interval(X, level=95)).all()
+
+
+def test_errors_and_intervals_by_batch_hold_for_a_new_batch():
+    coverage, stated, suspect = [], [], []
+    for seed in range(25):
+        X, y = curves(360, seed=seed)
+        batches, random = np.arange(360) // 30, np.random.default_rng(seed)
+        X, y = X + 0.05 * random.normal(size=(12, 24))[batches], y + 0.6 * random.normal(size=12)[batches]
+        model = cc.KernelRegressor().fit(X[:180], y[:180], groups=batches[:180])
+        low, high = model.predict_interval(X[180:]).T
+        coverage.append(np.mean((low <= y[180:]) & (y[180:] <= high)))
+        stated.append([model.summary()["rmse"].item() ** 2, np.mean((model.predict(X[180:]) - y[180:]) ** 2)])
+        suspect.append(len(model.suspects()) / 180)
+    assert 0.86 <= np.mean(coverage) <= 0.95
+    assert np.divide(*np.mean(stated, axis=0)) == pytest.approx(1, abs=0.25)
+    assert np.mean(suspect) < 0.04
