@@ -1,8 +1,10 @@
 """The root error, the root warning, and the wording that their messages share."""
 
+import sys
+import traceback
 import warnings
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, takewhile
 
 
 class CurvecastError(ValueError):
@@ -14,7 +16,10 @@ class CurvecastWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, CurvecastWarning, stacklevel=3)
+    """The warning points at the user's line, however deep it arose."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    own = takewhile(lambda frame: frame.f_globals.get("__name__", "").startswith("curvecast."), frames)
+    warnings.warn(message, CurvecastWarning, stacklevel=1 + len(list(own)))
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

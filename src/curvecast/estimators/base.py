@@ -154,7 +154,7 @@ class CurveEstimator(BaseEstimator):
             )
         for note in constant_notes(self.fit_):
             warn(note)
-        if self.fit_.fullest_part.training.samples.is_possible:
+        if self.fit_.fullest_part.training.holdout.is_possible:
             self._flags(rows).warn(rows)
 
     def diagnose(self, X: Any, grid: Any = None) -> pd.DataFrame:

@@ -48,7 +48,7 @@ class AssessedFit:
 
     @derived
     def novelty(self) -> Novelty:
-        return self.known_novelty or Novelty.of(self.fit.embedding)
+        return self.known_novelty or Novelty.of(self.fit.embedding, self.training.holdout)
 
     def completed(self) -> "AssessedFit":
         """With nothing left to work out."""
@@ -66,8 +66,9 @@ class AssessedFit:
     @derived
     def odd_curves(self) -> np.ndarray:
         training = self.training
-        is_odd = self.novelty.training_scores(self.fit.embedding).max(axis=1) > 1
         # A batch that differs as a whole is known to the user, and no news.
+        novelty = Novelty.of(self.fit.embedding, training.samples) if training.has_batches else self.novelty
+        is_odd = novelty.training_scores(self.fit.embedding).max(axis=1) > 1
         if training.kind == "curve" and training.all_curves is not None and not training.has_batches:
             is_odd |= odd_clusters(training.curves)
         return is_odd

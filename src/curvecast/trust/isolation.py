@@ -15,8 +15,8 @@ def isolation_of(found: Neighborhoods, holdout: Holdout) -> np.ndarray:
 
 
 def isolation(embedding: Embedding, points: np.ndarray, exclusion: Exclusion | None = None) -> np.ndarray:
-    samples = embedding.training.samples
-    reach = Reach(min(_NEAREST, samples.fewest_left))
+    holdout = embedding.training.holdout
+    reach = Reach(min(_NEAREST, holdout.fewest_left))
     return np.concatenate(
-        search(embedding.space, points, reach, lambda found: isolation_of(found, samples), exclusion)
+        search(embedding.space, points, reach, lambda found: isolation_of(found, holdout), exclusion)
     )

@@ -22,7 +22,7 @@ class Limits(NamedTuple):
         low, high = responses.min(axis=0), responses.max(axis=0)
         # A few samples seldom show the ends of their range, and ordinary new ones would often pass them.
         shortfall = max(1 / training.samples.n_groups - 1 / _ROWS_THAT_SHOW_THE_RANGE, 0)
-        margin = 3 * shortfall * (high - low) + 1e-9 * np.abs(responses).max(axis=0)
+        margin = 5 * shortfall * (high - low) + 1e-9 * np.abs(responses).max(axis=0)
         low, high = low - margin, high + margin
         if held_out is not None:
             # Where many samples lie at one end, as blanks do, their predictions scatter around it.

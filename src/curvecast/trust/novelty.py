@@ -4,6 +4,7 @@ import numpy as np
 
 from .._state import derived, record
 from ..models import Embedding
+from ..selection import Holdout
 from .isolation import isolation
 from .shapes import Shapes, learn_shapes
 
@@ -67,16 +68,16 @@ class Novelty:
     isolations: np.ndarray
 
     @classmethod
-    def of(cls, embedding: Embedding) -> "Novelty":
+    def of(cls, embedding: Embedding, holdout: Holdout) -> "Novelty":
+        """Ordinary is what a group of `holdout` looks like to the other groups."""
         training, samples = embedding.training, embedding.training.samples
-        if not samples.is_possible:
-            training.require_holdout()
+        training.require_holdout()
         is_many = samples.n_groups > _MOST_FOR_ISOLATION
         reference = samples.sample(_MOST_FOR_ISOLATION) if is_many else samples.firsts
-        isolations = isolation(embedding, embedding.space.points[reference], samples.exclusion()[reference])
+        isolations = isolation(embedding, embedding.space.points[reference], holdout.exclusion()[reference])
         if training.kind != "curve":
             return cls(None, np.empty((len(training), 0)), reference, isolations)
-        return cls(*learn_shapes(training.curves, samples), reference, isolations)
+        return cls(*learn_shapes(training.curves, samples, holdout), reference, isolations)
 
     @derived
     def _tails(self) -> Tails:

@@ -45,12 +45,12 @@ class Shapes:
         )
 
 
-def learn_shapes(X: np.ndarray, holdout: Holdout) -> tuple[Shapes, np.ndarray]:
-    """The shapes of X, and each row's strangeness by shapes learned without its fold."""
-    n_components = max(1, min(20, holdout.n_groups // 5, X.shape[1] // 2))
+def learn_shapes(X: np.ndarray, samples: Holdout, holdout: Holdout) -> tuple[Shapes, np.ndarray]:
+    """The shapes of X, and each row's strangeness by shapes learned without its fold of `holdout`."""
+    n_components = max(1, min(20, samples.n_groups // 5, X.shape[1] // 2))
 
     def blind_strangeness(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
-        teachers = kept[holdout.take(kept).sample(_MOST_ROWS)]
+        teachers = kept[samples.take(kept).sample(_MOST_ROWS)]
         return Shapes.of(X[teachers], n_components).strangeness(X[held])
 
-    return Shapes.of(X[holdout.sample(_MOST_ROWS)], n_components), holdout.cross_fit(5, blind_strangeness)
+    return Shapes.of(X[samples.sample(_MOST_ROWS)], n_components), holdout.cross_fit(5, blind_strangeness)

@@ -13,7 +13,7 @@ _GROSS_ERROR = 6.0  # standard deviations of the usual errors
 _MAD_OF_NORMAL, _DECILE_OF_NORMAL = 0.6745, 1.645
 _LARGEST_ODD_SHARE = 0.2
 _FAR, _CLEAR_GAP = 8.0, 5.0  # in robust standard deviations
-_COMPONENTS, _MOST_ROWS = 4, 600
+_COMPONENTS, _MOST_ROWS = 6, 600
 
 
 def odd_responses(scale: ErrorScale, held_out: np.ndarray, training: Training) -> np.ndarray:
@@ -52,7 +52,7 @@ def gross_errors(held_out: np.ndarray, training: Training) -> np.ndarray:
 
 
 def odd_clusters(curves: np.ndarray) -> np.ndarray:
-    """Which curves belong to a small group that a clear gap parts from all others, along a main component.
+    """Which curves belong to a small group that a clear gap parts from all others, in some direction.
 
     Such curves vouch for each other when they are held out one at a time.
     """
@@ -62,11 +62,22 @@ def odd_clusters(curves: np.ndarray) -> np.ndarray:
     centred = curves - curves.mean(axis=0)
     by_size = np.argsort(np.einsum("ij,ij->i", centred, centred))
     teachers = by_size[:: -1 - len(curves) // _MOST_ROWS]
-    for scores in (centred @ principal_axes(centred[teachers], _COMPONENTS)[1]).T:
-        for outward in (scores - np.median(scores), np.median(scores) - scores):
-            spread, ordered = np.median(np.abs(outward)) / _MAD_OF_NORMAL, np.sort(outward)
-            tail = ordered[-1 - int(_LARGEST_ODD_SHARE * len(curves)) :]
-            is_start = (np.diff(tail) > _CLEAR_GAP * spread) & (tail[1:] > _FAR * spread)
-            if spread and is_start.any():
-                is_odd |= outward >= tail[1:][is_start].min()
+    points = centred @ principal_axes(centred[teachers], min(_COMPONENTS, len(curves) // 5))[1]
+    for scores in _lopsided_scores(points).T:
+        outward = scores - np.median(scores)
+        spread = np.median(np.abs(outward)) / _MAD_OF_NORMAL
+        tail = np.sort(outward)[-1 - int(_LARGEST_ODD_SHARE * len(curves)) :]
+        is_start = (np.diff(tail) > _CLEAR_GAP * spread) & (tail[1:] > _FAR * spread)
+        if spread > 1e-6 and is_start.any():
+            is_odd |= outward >= tail[1:][is_start].min()
     return is_odd
+
+
+def _lopsided_scores(points: np.ndarray) -> np.ndarray:
+    """Unit-variance scores along each axis, both ways, and along the most skewed direction near each."""
+    white = points / points.std(axis=0)
+    directions = axes = np.hstack([np.eye(points.shape[1]), -np.eye(points.shape[1])])
+    for _ in range(20):
+        directions = white.T @ (white @ directions) ** 2
+        directions /= np.linalg.norm(directions, axis=0) + 1e-300
+    return white @ np.hstack([axes, directions])
