@@ -193,3 +193,11 @@ def test_a_few_days_missing_from_the_future_are_filled_and_skip_no_series(shop):
     assert "was filled: 2023-05-12, 2023-05-15" in result.notes["a"][0]
     given = result.frame.merge(shop.loc[[493, 494, 495, 497, 498]])
     assert_allclose(given["forecast"], given["y"], atol=7)
+
+
+def test_a_missing_flag_is_as_usual_for_its_weekday(shop):
+    is_open = (shop["ds"].dt.day_of_week < 6).astype(float)
+    frame = shop[["ds"]].assign(y=shop["y"] * (0.1 + is_open), open=is_open)
+    model = AutoForecaster(covariates="open").fit(frame[:-7].assign(open=is_open.drop(index=[0, 1])))
+    expected = AutoForecaster(covariates="open").fit(frame[:-7]).predict(7, future=frame)
+    assert_frame_equal(model.predict(7, future=frame.drop(index=[497, 498])), expected)

@@ -133,8 +133,10 @@ class _Covariate:
 
     def filled(self) -> np.ndarray:
         """Numbers follow their neighbours and their cycle. Flags and day types are as usual for their phase."""
-        is_new = self.rows[:, ~self.past.any(axis=0)].any(axis=1) if self.categories is not None else False
-        is_known = self.is_known & ~is_new
+        is_known = self.is_known
+        if self.categories is not None:
+            is_new = self.rows[:, ~self.past.any(axis=0)].any(axis=1)
+            is_known = is_known & ~is_new
         if is_known.all():
             return self.rows
         if self.categories is None and not is_a_flag(self.rows):
