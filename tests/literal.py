@@ -21,6 +21,15 @@ def curves(n, points=24, seed=0, noise=0.1):
     return X, 6 + np.sin(scores[:, 0]) + scores[:, 1] ** 2 / 2 + noise * random.normal(size=n)
 
 
+def banded_spectra(n, n_bands=100, points=200, seed=0):
+    """Mixtures of narrow bands. The response is the amount of the one in the middle of the axis."""
+    random = np.random.default_rng(seed)
+    centres = np.append(0.5, np.linspace(0, 1, n_bands)[np.abs(np.linspace(-1, 1, n_bands)) > 0.08])
+    amounts = random.normal(size=(n, len(centres)))
+    X = amounts @ np.exp(-(((np.linspace(0, 1, points) - centres[:, None]) / 0.012) ** 2))
+    return X + 0.01 * random.normal(size=X.shape), amounts[:, 0]
+
+
 def weights(distances, kernel="quadratic", bandwidth=None, n_neighbors=None):
     if bandwidth is None:
         bandwidth = np.sort(distances)[n_neighbors - 1 : n_neighbors + 1].mean()

@@ -9,6 +9,7 @@ from .estimators import FunctionalLinearRegressor as FunctionalLinearRegressor
 from .estimators import KernelClassifier as KernelClassifier
 from .estimators import KernelRegressor as KernelRegressor
 from .estimators import LocalLinearRegressor as LocalLinearRegressor
+from .estimators import PLSRegressor as PLSRegressor
 from .forecasting import AutoForecaster as AutoForecaster
 from .forecasting import KernelForecaster as KernelForecaster
 from .forecasting import backtest as backtest

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::curvecast.CurvecastWarning")
 
 DEFAULTS = [
     cc.AutoCurveRegressor(),
+    cc.PLSRegressor(),
     cc.KernelRegressor(),
     cc.LocalLinearRegressor(),
     cc.DistanceRegressor(),
@@ -30,6 +31,7 @@ MODELS = [
     cc.KernelRegressor(PCA(3, whiten=True), selector="mixed", n_replicates=10),
     cc.KernelRegressor(Shift(), local_k=True),
     cc.KernelRegressor(PLS(2)),
+    cc.KernelRegressor("relevance"),
     cc.LocalLinearRegressor("manhattan", "gower", rank="auto"),
     cc.LocalLinearRegressor(Combined([("l2", slice(12)), ("gower", [20, 21])]), bandwidth="auto"),
     cc.DistanceRegressor("gower", rank="auto"),

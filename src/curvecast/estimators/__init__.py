@@ -8,6 +8,7 @@ from .functional_linear import FunctionalLinearRegressor
 from .kernel import KernelRegressor
 from .kernel_classifier import KernelClassifier
 from .local_linear import LocalLinearRegressor
+from .pls import PLSRegressor
 
 __all__ = [
     "AutoCurveClassifier",
@@ -18,4 +19,5 @@ __all__ = [
     "KernelClassifier",
     "KernelRegressor",
     "LocalLinearRegressor",
+    "PLSRegressor",
 ]

@@ -4,6 +4,7 @@ from typing import Any
 
 from .._state import saveable
 from ..models import AutoMethod
+from ..models.views import checked_ranges
 from .regressor import CurveRegressor
 
 
@@ -11,15 +12,17 @@ from .regressor import CurveRegressor
 class AutoCurveRegressor(CurveRegressor):
     """A regressor with nothing to choose.
 
-    It looks at the curves raw and differentiated, with and without scatter correction, whole and in bands.
-    On these views it tunes PLS, linear, local linear and kernel ridge fits, under plain and whitened
-    distances, and it averages those that predict held-out rows well. If they do not clearly beat the mean
-    response, it predicts the mean. Beyond 700 rows, a sample picks the members that are then fitted on all.
+    It looks at the curves raw, smoothed and differentiated, with and without scatter correction. In each view it
+    learns which wavelengths matter, and fits linear and kernel regressions on the curves so weighted. It averages
+    those that predict held-out rows well, and shrinks towards the mean response where the evidence is weak.
+    Reference values that the curves flatly contradict are set aside.
 
     `summary()` gives the error to expect, with all these choices paid for, beside that of tuned PLS.
 
     Parameters
     ----------
+    ranges : list of (low, high), optional
+        Read only these wavelengths, in the units of the columns' names or of `grid`.
     group_duplicates, grid
         As in `KernelRegressor`.
 
@@ -29,9 +32,10 @@ class AutoCurveRegressor(CurveRegressor):
         Each member's `view`, `fit`, `setting`, held-out mean squared error (`score`) and `weight`.
     """
 
-    def __init__(self, *, group_duplicates: bool = True, grid: Any = None):
+    def __init__(self, ranges: Any = None, *, group_duplicates: bool = True, grid: Any = None):
+        self.ranges = ranges
         self.group_duplicates = group_duplicates
         self.grid = grid
 
     def _method(self) -> AutoMethod:
-        return AutoMethod()
+        return AutoMethod(checked_ranges(self.ranges))

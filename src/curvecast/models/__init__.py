@@ -6,6 +6,7 @@ from .distribution import DistributionFit, DistributionMethod
 from .fit import Baseline, Embedding, Fit, Method, Prediction
 from .linear import LinearFit, LinearMethod
 from .local_fits import KernelMean, LocalFit, LocalLine
+from .pls import PLSFit, PLSMethod
 from .size_search import Neighborhood
 from .smoother import SmootherFit, SmootherMethod
 from .smoother_bootstrap import Bootstrap
@@ -29,6 +30,8 @@ __all__ = [
     "LocalLine",
     "Method",
     "Neighborhood",
+    "PLSFit",
+    "PLSMethod",
     "Prediction",
     "SmootherFit",
     "SmootherMethod",

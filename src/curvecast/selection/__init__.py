@@ -5,7 +5,6 @@ from .candidates import Quantiles, bandwidth_batches, neighbor_batches
 from .holdout import Holdout
 from .losses import BrierLoss, Loss, RelativeLoss, SquaredLoss
 from .scores import best_candidates, clearly_better, nested_predictions, still_improving, weighted_scores
-from .stacking import stacking_weights, stretched_weights
 
 __all__ = [
     "BrierLoss",
@@ -19,9 +18,7 @@ __all__ = [
     "clearly_better",
     "neighbor_batches",
     "nested_predictions",
-    "stacking_weights",
     "still_improving",
-    "stretched_weights",
     "weighted_scores",
     "wild_responses",
 ]

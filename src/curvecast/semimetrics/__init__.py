@@ -7,6 +7,7 @@ from .mixed import Combined, Gower
 from .names import NAMED, as_semimetric
 from .plain import Euclidean, Function, Manhattan, Precomputed
 from .projections import PCA, PLS
+from .relevance import Relevance
 from .saturated import Saturated
 from .scatter import ScatterCorrection
 
@@ -24,6 +25,7 @@ __all__ = [
     "Gower",
     "Manhattan",
     "Precomputed",
+    "Relevance",
     "Saturated",
     "ScatterCorrection",
     "Semimetric",

@@ -15,6 +15,7 @@ NAMED = {
     "derivative": "Derivative",
     "pca": "PCA",
     "pls": "PLS",
+    "relevance": "Relevance",
     "fourier": "Fourier",
     "shift": "Shift",
     "band": "Band",

@@ -1,75 +1,92 @@
-"""Averaging a pool's members, and what that average, and tuned PLS, predict for rows that they did not see."""
+"""How much each member counts, learned from what the members said of rows that they did not see."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
-from ...selection import stretched_weights
-from ..training import Training
-from ..validation import Validation
-from .pool import Trial
+from ..._state import record
+from .members import Opinions
+
+_MOST_MEMBERS = 20
+_SMALLEST_SHARE, _SMALLEST_RESERVE = 0.02, 1e-3  # beside the largest share
+_WILD_ERROR = 9.0  # times the squared error that nine rows in ten stay under
+_STRAIGHTENING = 0.5  # in deviations of the response
 
 
-class Blend(NamedTuple):
-    """The prediction level + Σ weight × (member's prediction - level)."""
+@record
+class Blend:
+    """`trust` × an average of the members, for responses that are about 0 and of size 1.
 
-    level: float
-    weights: np.ndarray
-
-    @classmethod
-    def of(cls, held_out: np.ndarray, y: np.ndarray, weights: np.ndarray) -> "Blend":
-        level = float(np.average(y, weights=weights))
-        return cls(level, stretched_weights(held_out - y[:, None], y - level, weights))
-
-    def __call__(self, predictions: np.ndarray) -> np.ndarray:
-        return self.level + (predictions - self.level) @ self.weights
-
-
-def held_out_of(members: list[Trial]) -> np.ndarray:
-    return np.column_stack([member.held_out for member in members])
-
-
-def best_pls(members: list[Trial], training: Training) -> tuple[Trial, np.ndarray]:
-    """The best PLS member, and held-out predictions that pay for that choice."""
-    rivals = [member for member in members if member.fit == "PLS"]
-    choice = Validation.of({}, held_out_of(rivals), training)
-    return rivals[choice.best], choice.held_out[:, 0]
-
-
-def by_mean(training: Training) -> np.ndarray:
-    """For each row, the mean response of the other groups."""
-    y, weights, groups = training.responses[:, 0], training.weights, training.holdout.groups
-    level = np.average(y, weights=weights)
-    own_weight, own_pull = (np.bincount(groups, each)[groups] for each in (weights, weights * (y - level)))
-    return level - own_pull / (weights.sum() - own_weight)
-
-
-def by_other_folds(members: list[Trial], training: Training) -> tuple[np.ndarray, np.ndarray]:
-    """The average's and PLS's predictions, with the members as they are and the weights from the other folds."""
-    y, held_out = training.responses[:, 0], held_out_of(members)
-
-    def blend(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
-        return Blend.of(held_out[kept], y[kept], training.weights[kept])(held_out[held])
-
-    return training.holdout.cross_fit(10, blend), best_pls(members, training)[1]
-
-
-def by_refitting(
-    fit_pool: Callable[[np.ndarray], list[Trial]], scores: dict[str, np.ndarray], training: Training
-) -> tuple[np.ndarray, np.ndarray]:
-    """The same, with the whole pool fitted again without each fold.
-
-    `by_other_folds` weighs members by predictions that the held-out rows helped to make. Among few rows that
-    is enough to find a good fit in pure noise.
+    For each curve, a member's share falls as its doubt passes its `usual_doubts`: a disturbance that one view
+    shows is often invisible in another. Past the `limits` of the known responses, bent members give way to
+    their linear siblings, since a kernel falls back to what it has seen. Class scores have no limits.
     """
 
-    def refit(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
-        members, rest = fit_pool(kept), training.take(kept)
-        predictions = np.column_stack([each.member.predict(scores[each.view][held]) for each in members])
-        blended = Blend.of(held_out_of(members), rest.responses[:, 0], rest.weights)(predictions)
-        rival = best_pls(members, rest)[0]
-        return np.column_stack([blended, rival.member.predict(scores[rival.view][held])])
+    shares: np.ndarray
+    usual_doubts: np.ndarray
+    limits: np.ndarray | None
+    trust: float
 
-    blended, pls = training.holdout.cross_fit(5, refit).T
-    return blended, pls
+    @classmethod
+    def of(
+        cls, said: Opinions, y: np.ndarray, weights: np.ndarray, samples: np.ndarray, views: np.ndarray
+    ) -> "Blend":
+        """`views` numbers each member's view."""
+        weights = weights * _tameness(said, y)
+        limits = np.array([y.min(), y.max()]) if y.shape[1] == 1 else None
+        shares = _shares(squared_errors(said.values, y).T @ weights, np.bincount(samples, weights), views)
+        blend = cls(shares, np.median(said.doubts, axis=0), limits, 1.0)
+        return replace(blend, trust=_trust(blend(said), y, weights, samples))
+
+    def __call__(self, said: Opinions) -> np.ndarray:
+        # Relative to the calmest member that counts, so that a wild curve cannot take all shares to 0.
+        surprises = np.where(self.shares > 0, said.doubts / self.usual_doubts, np.inf)
+        shares = self.shares * (surprises.min(axis=1, keepdims=True) / surprises) ** 2
+        shares = (shares / shares.sum(axis=1, keepdims=True))[:, None]
+        average = (shares @ said.values)[:, 0]
+        if self.limits is not None:
+            beyond = np.maximum(self.limits[0] - average, average - self.limits[1])
+            if beyond.max() > 0:
+                average += np.clip(beyond / _STRAIGHTENING, 0, 1) * ((shares @ said.straight)[:, 0] - average)
+        return self.trust * average
+
+    def only(self, members: np.ndarray) -> "Blend":
+        return replace(self, shares=self.shares[members], usual_doubts=self.usual_doubts[members])
+
+
+def squared_errors(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """As (rows, members)."""
+    return np.square(values - y[:, None]).sum(axis=2)
+
+
+def _tameness(said: Opinions, y: np.ndarray) -> np.ndarray:
+    """A factor for each row's weight, so that one row which every member misses by far does not decide."""
+    if y.shape[1] > 1:  # a row of the wrong class is the very thing to learn from
+        return np.ones(len(y))
+    errors = np.quantile(squared_errors(said.values, y), 0.25, axis=1)
+    cap = _WILD_ERROR * np.quantile(errors, 0.9, method="lower")
+    return cap / np.maximum(errors, cap) if cap else np.ones(len(y))
+
+
+def _shares(errors: np.ndarray, masses: np.ndarray, views: np.ndarray) -> np.ndarray:
+    """Proportional to error^-√n: the likelihood of n samples, tempered because members are chosen by luck too.
+
+    The best few are kept, and each view's best as a reserve for curves that surprise the others.
+    """
+    n_samples = masses.sum() ** 2 / (masses @ masses)
+    errors = np.maximum(errors, 1e-100)
+    shares = (errors.min() / errors) ** np.sqrt(n_samples)
+    ranking = np.argsort(-shares, kind="stable")
+    best, reserves = ranking[:_MOST_MEMBERS], ranking[np.unique(views[ranking], return_index=True)[1]]
+    kept = np.union1d(best[shares[best] >= _SMALLEST_SHARE], reserves[shares[reserves] >= _SMALLEST_RESERVE])
+    return np.isin(np.arange(len(shares)), kept) * shares / shares[kept].sum()
+
+
+def _trust(predicted: np.ndarray, y: np.ndarray, weights: np.ndarray, samples: np.ndarray) -> float:
+    """The slope of y on its held-out predictions, up to 1, less the part that luck explains (James-Stein)."""
+    agreement, size = weights @ (predicted * y).sum(axis=1), weights @ np.square(predicted).sum(axis=1)
+    if agreement <= 0:
+        return 0.0
+    slope = agreement / size
+    luck = np.square(np.bincount(samples, weights * (predicted * (y - slope * predicted)).sum(axis=1))).sum()
+    return float(np.clip(slope * (1 - luck / agreement**2), 0, 1))

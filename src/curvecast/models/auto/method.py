@@ -1,138 +1,172 @@
-"""The method that tries a pool of models and averages the good ones."""
+"""The method that tries a pool of members and averages the good ones."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..._progress import report
-from ..._runtime import map_in_threads
-from ...selection import clearly_better, stacking_weights
-from ...semimetrics import PCA, Band
-from ..average import Average
-from ..fit import Baseline, Embedding
+from ...selection import Holdout, clearly_better
+from ...semimetrics.pretreatments import Axis
+from ..pls import PLSMethod
 from ..training import Training
 from ..validation import Validation
-from .blending import Blend, best_pls, by_mean, by_other_folds, by_refitting, held_out_of
-from .pool import Entry, Trial, pool_for
+from ..views import axis_within, embedding_in
+from .blending import Blend, squared_errors
+from .fit import AutoFit
+from .gross_errors import gross_errors
+from .members import Opinions
+from .pool import Lessons, Recipe, fit_members, held_out_opinions, whole_pool, with_siblings
 
-_MOST_FOR_WHOLE_POOL, _SAMPLED_FOR_POOL = 700, 500
-_FEW_GROUPS = range(4, 40)  # from the fewest that leave three to validate on
-_MOST_SIDE_BY_SIDE = 5000
-_MOST_FOR_VIEWS = 3000
-_FINALISTS = {"PLS": 4, "linear": 3, "local linear": 4, "kernel ridge": 6}
+_MOST_POINTS = 1200
+_MOST_FOR_WHOLE_POOL, _SAMPLED_FOR_POOL = 800, 500
+_FINAL_LENSES = 3
 
 
+@dataclass(frozen=True)
 class AutoMethod:
-    shares_fit = False
+    """With `jointly`, the responses are class indicators, which one fit serves."""
 
-    def fit(self, training: Training) -> Average:
-        X, holdout = training.curves, training.holdout
+    ranges: np.ndarray | None = None
+    jointly: bool = False
+
+    @property
+    def shares_fit(self) -> bool:
+        return self.jointly
+
+    def fit(self, training: Training) -> AutoFit:
         training.require_holdout()
-        y = training.responses[:, 0]
-        views, pool = pool_for(training.columns.curve_grid(), holdout.n_groups)
-        rows = holdout.sample_groups(len(X) if len(X) <= _MOST_FOR_WHOLE_POOL else _SAMPLED_FOR_POOL)
-        sample, scores = training.take(rows), _scores(views, training, rows)
+        axis = axis_within(self.ranges, training, _MOST_POINTS)
+        if not self.jointly:
+            training = _without_gross_errors(training, axis)
+        lessons, level, unit = _lessons_from(training, axis)
+        recipes = whole_pool(axis)
+        if len(training) > _MOST_FOR_WHOLE_POOL:
+            recipes = _finalists(recipes, lessons, training)
 
-        # Linear fits are mostly Python, so they share one thread while the others run compiled code beside them.
-        batches = [[entry for entry in pool if entry[1].family in ("PLS", "linear")]]
-        batches += [
-            [entry]
-            for family in ("local linear", "kernel ridge")
-            for entry in pool
-            if entry[1].family == family
-        ]
-        pool = [entry for batch in batches for entry in batch]
-
-        def fit_pool(kept: np.ndarray) -> list[Trial]:
-            part = sample.take(kept)
-
-            def fit(batch: list[Entry]) -> list[Trial]:
-                return [Trial.fitted(name, views[name], scores[name][kept], how, part) for name, how in batch]
-
-            return [member for batch in map_in_threads(fit, batches, "Trying models") for member in batch]
-
-        members = fit_pool(np.arange(len(rows)))
-        if len(rows) < len(X):
-            members = _fit_finalists(training, views, _finalists(pool, members, sample))
-        if len(rows) == len(X) and holdout.n_groups in _FEW_GROUPS:
-            held_out, pls_held_out = by_refitting(fit_pool, scores, training)
+        # Folds of samples, even among batches: a few batches are too few to choose by.
+        trial = _Trial(recipes, lessons, training.samples)
+        blend = trial.blend()
+        used = with_siblings(recipes, blend.shares * blend.trust > 0)
+        members = [recipes[place] for place in used]
+        if not members:
+            held_out = _by_mean(lessons, training.holdout)
+        elif training.has_batches:
+            held_out = blend.only(used)(
+                held_out_opinions(members, lessons, training.holdout, _n_folds(training.samples))
+            )
         else:
-            held_out, pls_held_out = by_other_folds(members, training)
-        level, weights = Blend.of(held_out_of(members), y, training.weights)
-        rival = by_mean(training)
-        if not (
-            np.ptp(y) and clearly_better((held_out - y) ** 2, (rival - y) ** 2, training.weights, holdout)
-        ):
-            held_out, weights = rival, 0 * weights
-        used = [(trial, weight) for trial, weight in zip(members, weights, strict=True) if weight]
-        candidates = {
-            name: np.array([getattr(each, name) for each in members]) for name in ("view", "fit", "setting")
-        }
-        candidates["score"] = training.shares[:, 0] @ (held_out_of(members) - training.responses) ** 2
-        candidates["weight"] = weights / (weights.sum() or 1.0)
-        pls = best_pls(members, training)[0]
-        pls_words = f"PLS with {pls.member.fit.choices(0)['rank_']} components; view: {pls.view}"
-        whole = [
-            name for name, _ in _shares(used, "view").most_common() if not isinstance(views[name].base, Band)
-        ]
-        return Average(
-            Embedding(views[[*whole, "raw"][0]], training),
+            held_out = trial.held_out()
+
+        by_view = _shares_by(blend, [recipe.view for recipe in recipes])
+        return AutoFit(
+            embedding_in(by_view.most_common(1)[0][0], training),
             level,
-            weights[weights > 0],
-            [trial.member for trial, _ in used],
-            _describe(used),
-            Validation(candidates, held_out[:, None]),
-            Baseline(pls_held_out[:, None], pls_words),
+            unit,
+            lessons.anchors,
+            fit_members(members, lessons),
+            blend.only(used),
+            _describe(recipes, blend, _beats_mean(held_out, lessons, training.holdout)),
+            Validation(trial.candidates(blend, unit), level + unit * held_out),
+            PLSMethod(ranges=self.ranges).baseline(training),
         )
 
 
-def _scores(views: dict[str, PCA], training: Training, rows: np.ndarray) -> dict[str, np.ndarray]:
-    """Fit the views, and look at some rows through each."""
-    curves, teachers = training.curves[rows], training.curves[training.holdout.sample(_MOST_FOR_VIEWS)]
-
-    def look(view: PCA) -> np.ndarray:
-        return view.fit(teachers, grid=training.columns).transform(curves)
-
-    return dict(zip(views, map_in_threads(look, list(views.values()), "Preparing views"), strict=True))
-
-
-def _fit_finalists(training: Training, views: dict[str, PCA], finalists: list[Entry]) -> list[Trial]:
-    def fit(entry: Entry) -> Trial:
-        name, recipe = entry
-        return Trial.fitted(name, views[name], views[name].points(training.curves), recipe, training)
-
-    # Kernel ridge needs much memory, so a large one runs alone, on all cores.
-    alone = [entry for entry in finalists if entry[1].scale and len(training) > _MOST_SIDE_BY_SIDE]
-    members = map_in_threads(fit, [entry for entry in finalists if entry not in alone], "Fitting the best")
-    for done, entry in enumerate(alone):
-        report("Fitting kernel ridge", done, len(alone))
-        members.append(fit(entry))
-    return members
+def _lessons_from(training: Training, axis: Axis) -> tuple[Lessons, np.ndarray, float]:
+    """The lessons, and the level and unit of their responses."""
+    responses = training.responses
+    samples = np.unique(np.column_stack([training.samples.groups, responses]), axis=0, return_inverse=True)[1]
+    samples, weights = samples.ravel(), training.weights / np.median(training.weights)
+    shares = weights / np.bincount(samples)[samples]
+    level, span = np.average(responses, axis=0, weights=shares), np.ptp(responses, axis=0).max()
+    y = (responses - level) / (span or np.inf)
+    size = np.sqrt(np.average(np.square(y).mean(axis=1), weights=shares)) or 1.0
+    return Lessons(axis.take(training.curves), y / size, weights, samples), level, float(span * size)
 
 
-def _shares(used: list[tuple[Trial, float]], aspect: str) -> Counter[str]:
-    shares: Counter[str] = Counter()
-    for trial, weight in used:
-        shares[getattr(trial, aspect)] += weight / sum(weight for _, weight in used)  # type: ignore[assignment]
+def _without_gross_errors(training: Training, axis: Axis) -> Training:
+    is_gross = gross_errors(_lessons_from(training, axis)[0], axis)
+    rest = training.take(np.flatnonzero(~is_gross))
+    return rest if is_gross.any() and rest.holdout.is_possible else training
+
+
+def _n_folds(samples: Holdout) -> int:
+    """Few samples miss a fifth of their number badly, and many are slow to fit."""
+    return 10 if len(samples.groups) <= 100 else 5 if len(samples.groups) <= 3000 else 3
+
+
+class _Trial:
+    """The members' opinions of held-out rows."""
+
+    def __init__(self, recipes: list[Recipe], lessons: Lessons, holdout: Holdout):
+        self.recipes, self.y, self.holdout = recipes, lessons.y, holdout
+        self.weights = lessons.weights / np.bincount(lessons.samples)[lessons.samples]
+        self.said: Opinions = held_out_opinions(recipes, lessons, holdout, _n_folds(holdout))
+        self.views = np.array([str(recipe.view.pretreatment) for recipe in recipes])
+
+    def blend(self, rows: np.ndarray | slice = slice(None)) -> Blend:
+        return Blend.of(
+            self.said.take(rows), self.y[rows], self.weights[rows], self.holdout.groups[rows], self.views
+        )
+
+    def held_out(self) -> np.ndarray:
+        """Each fold's predictions by the blend that the other folds choose, which pays for the choice."""
+        blended = np.empty_like(self.y)
+        for kept, held in self.holdout.folds(_n_folds(self.holdout)):
+            blended[held] = self.blend(kept)(self.said.take(held))
+        return blended
+
+    def candidates(self, blend: Blend, unit: float) -> dict[str, np.ndarray]:
+        errors = np.average(squared_errors(self.said.values, self.y), axis=0, weights=self.weights)
+        return {
+            "view": self.views,
+            "fit": np.array([recipe.fit for recipe in self.recipes]),
+            "setting": np.array([recipe.setting for recipe in self.recipes]),
+            "score": unit * unit * errors,
+            "weight": blend.shares * (blend.trust > 0),
+        }
+
+
+def _finalists(recipes: list[Recipe], lessons: Lessons, training: Training) -> list[Recipe]:
+    """The members of the lenses that do best on a sample. More rows may favour another of their bends."""
+    rows = lessons.spread_rows(_SAMPLED_FOR_POOL)
+    holdout = training.samples.take(rows)
+    if not holdout.is_possible:
+        return recipes
+    blend = _Trial(recipes, lessons.take(rows), holdout).blend()
+    best = dict(_shares_by(blend, [recipe.sibling for recipe in recipes]).most_common(_FINAL_LENSES))
+    return [recipe for recipe in recipes if recipe.sibling in best]
+
+
+def _by_mean(lessons: Lessons, holdout: Holdout) -> np.ndarray:
+    """For each row, the mean response of the other groups."""
+    weights, groups = lessons.weights / np.bincount(lessons.samples)[lessons.samples], holdout.groups
+    own_pulls = np.column_stack([np.bincount(groups, weights * y) for y in lessons.y.T])
+    return -(own_pulls / (weights.sum() - np.bincount(groups, weights))[:, None])[groups]
+
+
+def _beats_mean(held_out: np.ndarray, lessons: Lessons, holdout: Holdout) -> bool:
+    losses = squared_errors(np.stack([held_out, _by_mean(lessons, holdout)], axis=1), lessons.y)
+    return clearly_better(losses[:, 0], losses[:, 1], lessons.weights, holdout)
+
+
+def _shares_by(blend: Blend, aspects: list) -> Counter:
+    shares: Counter = Counter()
+    for aspect, share in zip(aspects, blend.shares, strict=True):
+        shares[aspect] += share
     return shares
 
 
-def _describe(used: list[tuple[Trial, float]]) -> str:
-    if not used:
-        return "the mean response: no model of the curves clearly predicts held-out rows better"
+def _describe(recipes: list[Recipe], blend: Blend, beats_mean: bool) -> str:
+    verdict = "no model of the curves clearly predicts held-out rows better"
+    if not blend.trust:
+        return f"the mean response: {verdict}"
     fits, views = (
-        ", ".join(f"{name} {share:.0%}" for name, share in _shares(used, aspect).most_common(3))
-        for aspect in ("fit", "view")
+        ", ".join(f"{name} {share:.0%}" for name, share in (+_shares_by(blend, aspects)).most_common(3))
+        for aspects in ([recipe.fit for recipe in recipes], [recipe.view.pretreatment for recipe in recipes])
     )
-    return f"an average of {len(used)} models; main fits: {fits}; main views: {views}"
-
-
-def _finalists(pool: list[Entry], members: list[Trial], sample: Training) -> list[Entry]:
-    """The best few of each family: by their weight in the sample's average, then by their own error."""
-    errors = held_out_of(members) - sample.responses
-    ranking = np.lexsort((sample.weights @ errors**2, -stacking_weights(errors, sample.weights)))
-    return [
-        entry
-        for family, count in _FINALISTS.items()
-        for entry in [pool[place] for place in ranking if pool[place][1].family == family][:count]
-    ]
+    average = f"an average of {np.count_nonzero(blend.shares)} models; main fits: {fits}; main views: {views}"
+    return (
+        average
+        if beats_mean
+        else f"hardly more than the mean response: {verdict}. It leans {blend.trust:.0%} on {average}"
+    )

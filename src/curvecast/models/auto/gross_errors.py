@@ -1,0 +1,97 @@
+"""Reference values that the curves flatly contradict: a slipped decimal point, or a code such as -999."""
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.sparse import csr_array
+
+from ...semimetrics.evidence import Scans, most_likely
+from ...semimetrics.pretreatments import Axis
+from ...semimetrics.relevance import relevance_rounds
+from .members import Bend, Frame, matern
+from .pool import Lessons, views_on
+
+_FEWEST_SAMPLES, _BLOCK_SAMPLES = 10, 400
+_MOST_SHARE = 0.2
+_NORMAL_MEDIAN = 0.6745  # of a standard normal's absolute value
+# In robust deviations of the error that similar samples have.
+_DOUBTFUL, _GROSS = 4.0, 8.0
+_LEAST_GROSS = 0.25  # in robust deviations of the response: a smaller slip does little harm
+_ROUNDS = 4
+
+
+def gross_errors(lessons: Lessons, axis: Axis) -> np.ndarray:
+    """Which rows to set aside. A true extreme stays, because its curve is extreme too."""
+    sizes = np.bincount(lessons.samples)
+    averaging = csr_array((1 / sizes[lessons.samples], (lessons.samples, np.arange(len(lessons.y)))))
+    curves, y = averaging @ lessons.curves, averaging @ lessons.y[:, 0]
+    is_gross, n_blocks = np.zeros(len(y), bool), -(-len(y) // _BLOCK_SAMPLES)
+    if len(y) >= _FEWEST_SAMPLES:
+        for first in range(n_blocks):
+            block = slice(first, None, n_blocks)
+            is_gross[block] = _contradicted(_kernels(curves[block], axis), y[block])
+    return is_gross[lessons.samples]
+
+
+def _kernels(curves: np.ndarray, axis: Axis) -> list[np.ndarray]:
+    """A few members' kernels, all blind to the responses."""
+    kernels, scans = [], Scans(np.arange(len(curves)), np.ones(len(curves)))
+    for view in views_on(axis)[:3]:
+        treated = view(curves)
+        scales, linear, _ = next(
+            relevance_rounds(treated - treated.mean(axis=0), np.zeros((len(curves), 1)), scans)
+        )
+        frame = Frame(treated, scales, linear)
+        stretched = frame.scores * frame.stretch(Bend(0.5, 3.0))
+        kernels += [linear, linear + matern(stretched, stretched)]
+    return kernels
+
+
+def _contradicted(kernels: list[np.ndarray], y: np.ndarray) -> np.ndarray:
+    """Doubtful values are left out while all are judged, so that several gross ones cannot hide each other."""
+    deviations = y - np.median(y)
+    spread = np.median(np.abs(deviations)) / _NORMAL_MEDIAN
+    if not spread:  # most values are equal, so any other would look gross
+        return np.zeros(len(y), bool)
+    y = deviations / spread
+    is_doubtful = _worst(np.abs(y), _DOUBTFUL)
+    for _ in range(_ROUNDS):
+        errors, variances = np.array([_unseen_errors(kernel, y, is_doubtful) for kernel in kernels]).swapaxes(
+            0, 1
+        )
+        best = np.abs(errors[:, ~is_doubtful]).mean(axis=1).argmin()
+        oddness = _oddness(errors[best] / np.sqrt(variances[best]), y - errors[best], is_doubtful)
+        was_doubtful, is_doubtful = is_doubtful, _worst(oddness, _DOUBTFUL)
+        if (is_doubtful == was_doubtful).all():
+            break
+    misses = np.abs(errors)
+    is_unexplained = misses.min(axis=0) > np.maximum(misses[best] / 2, _LEAST_GROSS)
+    return _worst(oddness * is_unexplained, _GROSS)
+
+
+def _worst(oddness: np.ndarray, limit: float) -> np.ndarray:
+    """Those past the limit, but never so many that they would be the rule."""
+    return oddness > max(limit, np.quantile(oddness, 1 - _MOST_SHARE))
+
+
+def _unseen_errors(kernel: np.ndarray, y: np.ndarray, is_out: np.ndarray) -> np.ndarray:
+    """Each value's error and its relative variance, from the other values that are not out."""
+    kept = np.flatnonzero(~is_out)
+    scans = Scans(kept, np.ones(len(kept)))
+    posterior = most_likely(kernel[np.ix_(kept, kept)], y[kept, None], scans)
+    duals, inverse_root = posterior.duals(scans)[:, 0], np.tril(lapack.dtrtri(posterior.factor, lower=1)[0])
+    precisions, across = np.square(inverse_root).sum(axis=0), kernel[np.ix_(is_out, kept)] + 1
+    explained = np.square(across @ inverse_root.T).sum(axis=1)
+    errors, variances = result = np.empty((2, len(y)))
+    errors[kept], variances[kept] = duals / precisions, 1 / precisions
+    errors[is_out] = y[is_out] - across @ duals
+    variances[is_out] = posterior.ridge + np.maximum(kernel.diagonal()[is_out] + 1 - explained, 0)
+    return result
+
+
+def _oddness(errors: np.ndarray, predicted: np.ndarray, is_out: np.ndarray) -> np.ndarray:
+    """Errors over the usual one; or over that of samples with similar predictions, where that is larger."""
+    sizes = np.abs(errors)
+    count = max(15, len(sizes) // 10)
+    similar = np.argsort(np.abs(predicted[:, None] - predicted), axis=1)[:, :count]
+    usual = np.maximum(np.median(sizes), np.median(sizes[similar], axis=1)) / _NORMAL_MEDIAN
+    return sizes / np.maximum(usual, 1e-100)
