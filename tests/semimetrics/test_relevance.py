@@ -5,7 +5,7 @@ from scipy.linalg import null_space
 
 import curvecast as cc
 from curvecast.semimetrics import Relevance
-from curvecast.semimetrics.evidence import Scans, most_likely
+from curvecast.semimetrics.evidence import Process, Scans
 
 
 def test_the_weight_goes_to_the_band_that_matters():
@@ -28,7 +28,7 @@ def test_the_fit_and_its_evidence_follow_the_formulas():
     samples = np.array([0, 1, 1, 2, 3, 3, 3, 4, 5, 6, 7, 1])
     y, kernel = (y - y.mean())[samples, None], X @ X.T / 10
     scans = Scans(samples, np.ones(12))
-    posterior = most_likely(kernel, y, scans)
+    posterior = Process(kernel, y, scans).most_likely()
     sizes = np.bincount(samples)[samples]
 
     def evidence(ridge):

@@ -14,6 +14,7 @@ from .fit import Baseline, Embedding, Fit, Prediction
 from .training import Training
 from .validation import Validation
 from .views import axis_within, embedding_in
+from .wrecked import without_wrecked_curves
 
 _MOST_COMPONENTS = 25
 _FOLDS = 10
@@ -64,6 +65,7 @@ class PLSMethod:
         view, count, validation = views[0], int(counts[0]), None
         if len(views) * len(counts) > 1:
             training.require_holdout()
+            training = without_wrecked_curves(training, views[0].axis)
             view, count, validation = _tuned(views, counts, training)
         curves, shares = view.axis.take(training.curves), training.shares
         slopes = np.column_stack(

@@ -93,6 +93,13 @@ class Training:
             samples=self.samples.take(rows) if self.has_batches else holdout,
         )
 
+    def without(self, is_unwanted: np.ndarray) -> "Training":
+        """Without some rows, provided that the rest can still be validated."""
+        if not is_unwanted.any():
+            return self
+        rest = self.take(np.flatnonzero(~is_unwanted))
+        return rest if rest.holdout.is_possible else self
+
     def with_curves(self, curves: np.ndarray) -> "Training":
         """The same rows, described by other columns, such as scores."""
         columns = Columns.of(np.zeros(curves.shape[1], bool))

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 # Ridges are powers of ten, beside a kernel whose diagonal is about 1.
 _LEAST_POWER, _GREATEST_POWER = -10.0, 3.0
 _FIRST_POWERS = (-7.0, -5.0, -3.0, -1.0, 1.0)
+_LEAST_GAIN = 0.01
 
 
 class Scans:
@@ -33,6 +34,13 @@ class Scans:
 
     def rotate(self, rows: np.ndarray) -> np.ndarray:
         return self._roots * rows if self._rotation is None else self._rotation @ (self._roots * rows)
+
+    def rotate_both(self, kernel: np.ndarray) -> np.ndarray:
+        """Rows and columns. May overwrite the kernel."""
+        if (self._roots != 1).any():
+            kernel *= self._roots
+            kernel *= self._roots.T
+        return kernel if self._rotation is None else self._rotation @ (self._rotation @ kernel).T
 
     def rotate_back(self, rows: np.ndarray) -> np.ndarray:
         return self._roots * (rows if self._rotation is None else self._rotation.T @ rows)
@@ -70,26 +78,36 @@ class Posterior(NamedTuple):
         return scans.rotate_back(blas.dtrsm(1.0, self.factor, self.whitened, lower=1, trans_a=1))
 
 
-def most_likely(kernel: np.ndarray, y: np.ndarray, scans: Scans, start: float | None = None) -> Posterior:
-    """The fit to the columns of y, about 0 and of size 1. `start` is the power of a similar fit's ridge."""
-    covariance, y, count = scans.rotate(scans.rotate(kernel + 1).T), scans.rotate(y), scans.n_samples
+class Process:
+    """The fits of the columns of y, which are about 0 and of size 1, under one kernel."""
 
-    @cache
-    def fit(power: float) -> Posterior:
-        ridged = np.array(covariance, order="F")
-        np.fill_diagonal(ridged, ridged.diagonal() + 10.0**power)
-        factor, failure = lapack.dpotrf(ridged, lower=1, overwrite_a=1, clean=0)
-        if failure:  # the ridge is below the kernel's rounding
-            return Posterior(power, -np.inf, np.nan, factor, y)
-        whitened = blas.dtrsm(1.0, factor, y, lower=1)
-        variance = max(np.vdot(whitened, whitened) / (count * y.shape[1]), 1e-100)
+    def __init__(self, kernel: np.ndarray, y: np.ndarray, scans: Scans):
+        self._covariance, self._y, self._count = (
+            scans.rotate_both(kernel + 1),
+            scans.rotate(y),
+            scans.n_samples,
+        )
+
+    def at(self, power: float) -> Posterior:
+        """With this ridge; or with a larger one, if it is below the kernel's rounding."""
+        ridged = self._covariance.copy()
+        ridged.flat[:: len(ridged) + 1] += 10.0**power
+        factor, failure = lapack.dpotrf(ridged.T, lower=1, overwrite_a=1, clean=0)
+        if failure and power < _GREATEST_POWER:
+            return self.at(power + 1)
+        whitened, count = blas.dtrsm(1.0, factor, self._y, lower=1), self._count
+        variance = max(np.vdot(whitened, whitened) / (count * self._y.shape[1]), 1e-100)
         evidence = -count / 2 * np.log(variance) - np.log(factor.diagonal()[-count:]).sum()
         return Posterior(power, evidence, variance, factor, whitened)
 
-    best = max(map(fit, _FIRST_POWERS if start is None else [start]), key=lambda each: each.evidence)
-    for step in (0.5, -0.5):
-        while _LEAST_POWER <= best.power + step <= _GREATEST_POWER:
-            if fit(best.power + step).evidence < best.evidence:
-                break
-            best = fit(best.power + step)
-    return best
+    def most_likely(self, start: float | None = None) -> Posterior:
+        """Climb from `start`, the power of a similar fit's ridge, to the best half power of ten."""
+        at = cache(self.at)
+        best = max(map(at, _FIRST_POWERS if start is None else [start]), key=lambda each: each.evidence)
+        for step in (1.0, -1.0, 0.5, -0.5):
+            while _LEAST_POWER <= best.power + step <= _GREATEST_POWER:
+                other = at(best.power + step)
+                if other.evidence < best.evidence + _LEAST_GAIN or other.power == best.power:
+                    break
+                best = other
+        return best

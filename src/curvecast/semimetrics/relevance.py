@@ -1,7 +1,7 @@
 """Learning from the responses how much each point of a curve should count."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from .._checks import check_count
 from .._state import saveable
 from ..errors import CurvecastError
-from .evidence import Posterior, Scans, most_likely
+from .evidence import Posterior, Process, Scans
 from .projections import Derived
 
 _SMOOTHING = 1 / 150  # as a share of the points: neighbours stand or fall together
@@ -26,20 +26,32 @@ class Round(NamedTuple):
     posterior: Posterior
 
 
-def relevance_rounds(centred: np.ndarray, y: np.ndarray, scans: Scans) -> Iterator[Round]:
+def even_scales(centred: np.ndarray) -> np.ndarray:
+    """Half way to equal variances, as in Pareto scaling, and to a total variance of 1."""
+    deviations = np.sqrt(_mean_squares(centred))
+    scales = (deviations + (1e-3 * deviations.mean() or 1.0)) ** -0.5  # a flat column must not be blown up
+    return scales / (np.linalg.norm(scales * deviations) or 1.0)
+
+
+def _mean_squares(centred: np.ndarray) -> np.ndarray:
+    return np.einsum("ip,ip->p", centred, centred) / len(centred)
+
+
+def relevance_rounds(
+    centred: np.ndarray, y: np.ndarray, scans: Scans, powers: Sequence[float] = ()
+) -> Iterator[Round]:
     """Ever sharper weightings of the columns. The first has not seen y.
 
     This is automatic relevance determination. A column's weight grows by how much the linear fit leans on it,
-    over how much it would by chance: MacKay's update, taken twice in one step.
+    over how much it would by chance: MacKay's update, taken twice in one step. `powers` fixes the first
+    rounds' ridges.
     """
-    deviations = np.sqrt(np.mean(centred**2, axis=0))
-    # Half way to equal variances, as in Pareto scaling. A column that hardly varies must not be blown up.
-    scales, power = (deviations + (1e-3 * deviations.mean() or 1.0)) ** -0.5, None
-    while True:
-        scales = scales / (np.linalg.norm(scales * deviations) or 1.0)
+    scales, squares, power = even_scales(centred), _mean_squares(centred), None
+    for known in chain(powers, repeat(None)):
         points = centred * scales
         kernel = points @ points.T
-        posterior = most_likely(kernel, y, scans, power)
+        process = Process(kernel, y, scans)
+        posterior = process.most_likely(power) if known is None else process.at(known)
         yield Round(scales, kernel, posterior)
         leaning = np.mean((posterior.duals(scans).T @ points) ** 2, axis=0) / posterior.variance
         whitened = blas.dtrsm(1.0, posterior.factor, scans.rotate(points).T, side=1, lower=1, trans_a=1)
@@ -48,6 +60,7 @@ def relevance_rounds(centred: np.ndarray, y: np.ndarray, scans: Scans) -> Iterat
         leaning, by_chance = gaussian_filter1d([leaning, by_chance], max(_SMOOTHING * len(scales), 0.1))
         if leaning.any():
             scales = scales * leaning / np.where(by_chance > 0, by_chance, np.inf)
+            scales /= np.sqrt(scales**2 @ squares) or 1.0
         power = posterior.power
 
 

@@ -35,7 +35,7 @@ class AutoFit(Fit):
     def _committee(self) -> Committee:
         curves = self.lenses[0].view.axis.take(self.training.curves[self.anchors])
         frames = map_in_threads(lambda lens: Frame(lens.view(curves), lens.scales), self.lenses, "Preparing")
-        return Committee(self.lenses, frames)
+        return Committee(list(zip(self.lenses, frames, strict=True)))
 
     def predict(self, X: np.ndarray) -> Prediction:
         if self.is_constant:

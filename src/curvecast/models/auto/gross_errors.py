@@ -4,17 +4,18 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
-from ...semimetrics.evidence import Scans, most_likely
+from ...semimetrics.evidence import Process, Scans
 from ...semimetrics.pretreatments import Axis
-from ...semimetrics.relevance import relevance_rounds
+from ...semimetrics.relevance import even_scales
+from .lessons import Lessons
 from .members import Bend, Frame, matern
-from .pool import Lessons, views_on
+from .pool import views_on
 
 _FEWEST_SAMPLES, _BLOCK_SAMPLES = 10, 400
 _MOST_SHARE = 0.2
 _NORMAL_MEDIAN = 0.6745  # of a standard normal's absolute value
 # In robust deviations of the error that similar samples have.
-_DOUBTFUL, _GROSS = 4.0, 8.0
+_DOUBTFUL, _GROSS = 4.0, 9.0
 _LEAST_GROSS = 0.25  # in robust deviations of the response: a smaller slip does little harm
 _ROUNDS = 4
 
@@ -34,13 +35,11 @@ def gross_errors(lessons: Lessons, axis: Axis) -> np.ndarray:
 
 def _kernels(curves: np.ndarray, axis: Axis) -> list[np.ndarray]:
     """A few members' kernels, all blind to the responses."""
-    kernels, scans = [], Scans(np.arange(len(curves)), np.ones(len(curves)))
+    kernels = []
     for view in views_on(axis)[:3]:
         treated = view(curves)
-        scales, linear, _ = next(
-            relevance_rounds(treated - treated.mean(axis=0), np.zeros((len(curves), 1)), scans)
-        )
-        frame = Frame(treated, scales, linear)
+        frame = Frame(treated, even_scales(treated - treated.mean(axis=0)))
+        linear = frame.points @ frame.points.T
         stretched = frame.scores * frame.stretch(Bend(0.5, 3.0))
         kernels += [linear, linear + matern(stretched, stretched)]
     return kernels
@@ -77,7 +76,7 @@ def _unseen_errors(kernel: np.ndarray, y: np.ndarray, is_out: np.ndarray) -> np.
     """Each value's error and its relative variance, from the other values that are not out."""
     kept = np.flatnonzero(~is_out)
     scans = Scans(kept, np.ones(len(kept)))
-    posterior = most_likely(kernel[np.ix_(kept, kept)], y[kept, None], scans)
+    posterior = Process(kernel[np.ix_(kept, kept)], y[kept, None], scans).most_likely()
     duals, inverse_root = posterior.duals(scans)[:, 0], np.tril(lapack.dtrtri(posterior.factor, lower=1)[0])
     precisions, across = np.square(inverse_root).sum(axis=0), kernel[np.ix_(is_out, kept)] + 1
     explained = np.square(across @ inverse_root.T).sum(axis=1)

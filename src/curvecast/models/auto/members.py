@@ -109,8 +109,8 @@ class Opinions(NamedTuple):
 class Committee:
     """Members in stacked arrays, so that one spectrum costs a few calls however many they are."""
 
-    def __init__(self, lenses: list[Lens], frames: list[Frame]):
-        pairs = list(zip(lenses, frames, strict=True))
+    def __init__(self, pairs: list[tuple[Lens, Frame]]):
+        lenses, frames = zip(*pairs, strict=True)
         self._views = {lens.view.pretreatment.name: lens.view for lens in lenses}
         self._view_of_lens = [list(self._views).index(lens.view.pretreatment.name) for lens in lenses]
         self._centres = np.array([frame.centre for frame in frames])[:, None]

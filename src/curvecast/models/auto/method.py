@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...selection import Holdout, clearly_better
-from ...semimetrics.pretreatments import Axis
 from ..pls import PLSMethod
 from ..training import Training
 from ..validation import Validation
 from ..views import axis_within, embedding_in
+from ..wrecked import without_wrecked_curves
 from .blending import Blend, squared_errors
 from .fit import AutoFit
 from .gross_errors import gross_errors
-from .members import Opinions
-from .pool import Lessons, Recipe, fit_members, held_out_opinions, whole_pool, with_siblings
+from .lessons import Lessons, without_copies
+from .pool import Pool, Recipe, anchors_of, whole_pool, with_siblings
 
 _MOST_POINTS = 1200
 _MOST_FOR_WHOLE_POOL, _SAMPLED_FOR_POOL = 800, 500
@@ -36,23 +36,25 @@ class AutoMethod:
     def fit(self, training: Training) -> AutoFit:
         training.require_holdout()
         axis = axis_within(self.ranges, training, _MOST_POINTS)
+        training = without_wrecked_curves(training, axis)
         if not self.jointly:
-            training = _without_gross_errors(training, axis)
-        lessons, level, unit = _lessons_from(training, axis)
+            training = training.without(gross_errors(Lessons.of(training, axis)[0], axis))
+        distinct, firsts, places = without_copies(training)
+        lessons, level, unit = Lessons.of(distinct, axis)
         recipes = whole_pool(axis)
-        if len(training) > _MOST_FOR_WHOLE_POOL:
-            recipes = _finalists(recipes, lessons, training)
+        if len(distinct) > _MOST_FOR_WHOLE_POOL:
+            recipes = _finalists(recipes, lessons, distinct)
 
         # Folds of samples, even among batches: a few batches are too few to choose by.
-        trial = _Trial(recipes, lessons, training.samples)
+        trial = _Trial(recipes, lessons, distinct.samples)
         blend = trial.blend()
         used = with_siblings(recipes, blend.shares * blend.trust > 0)
         members = [recipes[place] for place in used]
         if not members:
-            held_out = _by_mean(lessons, training.holdout)
-        elif training.has_batches:
+            held_out = _by_mean(lessons, distinct.holdout)
+        elif distinct.has_batches:
             held_out = blend.only(used)(
-                held_out_opinions(members, lessons, training.holdout, _n_folds(training.samples))
+                trial.pool.held_out(members, distinct.holdout, _n_folds(distinct.samples))
             )
         else:
             held_out = trial.held_out()
@@ -62,31 +64,13 @@ class AutoMethod:
             embedding_in(by_view.most_common(1)[0][0], training),
             level,
             unit,
-            lessons.anchors,
-            fit_members(members, lessons),
+            firsts[anchors_of(lessons)],
+            trial.pool.lenses(members),
             blend.only(used),
-            _describe(recipes, blend, _beats_mean(held_out, lessons, training.holdout)),
-            Validation(trial.candidates(blend, unit), level + unit * held_out),
+            _describe(recipes, blend, _beats_mean(held_out, lessons, distinct.holdout)),
+            Validation(trial.candidates(blend, unit), level + unit * held_out[places]),
             PLSMethod(ranges=self.ranges).baseline(training),
         )
-
-
-def _lessons_from(training: Training, axis: Axis) -> tuple[Lessons, np.ndarray, float]:
-    """The lessons, and the level and unit of their responses."""
-    responses = training.responses
-    samples = np.unique(np.column_stack([training.samples.groups, responses]), axis=0, return_inverse=True)[1]
-    samples, weights = samples.ravel(), training.weights / np.median(training.weights)
-    shares = weights / np.bincount(samples)[samples]
-    level, span = np.average(responses, axis=0, weights=shares), np.ptp(responses, axis=0).max()
-    y = (responses - level) / (span or np.inf)
-    size = np.sqrt(np.average(np.square(y).mean(axis=1), weights=shares)) or 1.0
-    return Lessons(axis.take(training.curves), y / size, weights, samples), level, float(span * size)
-
-
-def _without_gross_errors(training: Training, axis: Axis) -> Training:
-    is_gross = gross_errors(_lessons_from(training, axis)[0], axis)
-    rest = training.take(np.flatnonzero(~is_gross))
-    return rest if is_gross.any() and rest.holdout.is_possible else training
 
 
 def _n_folds(samples: Holdout) -> int:
@@ -99,8 +83,9 @@ class _Trial:
 
     def __init__(self, recipes: list[Recipe], lessons: Lessons, holdout: Holdout):
         self.recipes, self.y, self.holdout = recipes, lessons.y, holdout
-        self.weights = lessons.weights / np.bincount(lessons.samples)[lessons.samples]
-        self.said: Opinions = held_out_opinions(recipes, lessons, holdout, _n_folds(holdout))
+        self.weights = lessons.shared_weights
+        self.pool = Pool(recipes, lessons)
+        self.said = self.pool.held_out(recipes, holdout, _n_folds(holdout))
         self.views = np.array([str(recipe.view.pretreatment) for recipe in recipes])
 
     def blend(self, rows: np.ndarray | slice = slice(None)) -> Blend:
@@ -139,14 +124,14 @@ def _finalists(recipes: list[Recipe], lessons: Lessons, training: Training) -> l
 
 def _by_mean(lessons: Lessons, holdout: Holdout) -> np.ndarray:
     """For each row, the mean response of the other groups."""
-    weights, groups = lessons.weights / np.bincount(lessons.samples)[lessons.samples], holdout.groups
+    weights, groups = lessons.shared_weights, holdout.groups
     own_pulls = np.column_stack([np.bincount(groups, weights * y) for y in lessons.y.T])
     return -(own_pulls / (weights.sum() - np.bincount(groups, weights))[:, None])[groups]
 
 
 def _beats_mean(held_out: np.ndarray, lessons: Lessons, holdout: Holdout) -> bool:
     losses = squared_errors(np.stack([held_out, _by_mean(lessons, holdout)], axis=1), lessons.y)
-    return clearly_better(losses[:, 0], losses[:, 1], lessons.weights, holdout)
+    return clearly_better(losses[:, 0], losses[:, 1], lessons.shared_weights, holdout)
 
 
 def _shares_by(blend: Blend, aspects: list) -> Counter:

@@ -1,6 +1,8 @@
 """Which members the automatic model tries, and how they are fitted."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress, groupby, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +10,10 @@ from scipy.linalg import blas, cho_factor, cho_solve, cholesky
 
 from ..._runtime import map_in_threads
 from ...selection import Holdout
-from ...semimetrics.evidence import Scans, most_likely
+from ...semimetrics.evidence import Process, Scans
 from ...semimetrics.pretreatments import SHORTEST_CURVE, Axis, Pretreatment, View
 from ...semimetrics.relevance import relevance_rounds
+from .lessons import Lessons
 from .members import Bend, Committee, Frame, Lens, Opinions, matern
 
 _BENDS = [Bend(0.0, 2.0), Bend(0.5, 1.5), Bend(0.5, 5.0)]
@@ -66,92 +69,92 @@ def with_siblings(recipes: list[Recipe], is_wanted: np.ndarray) -> np.ndarray:
     return np.flatnonzero(is_wanted | [recipe in siblings for recipe in recipes])
 
 
-class Lessons(NamedTuple):
-    """What members learn from: curves on the views' axis, and responses that are about 0 and of size 1.
-
-    Rows with equal `samples` are scans with one reference value. Samples are numbered in the order of those.
-    """
-
-    curves: np.ndarray
-    y: np.ndarray
-    weights: np.ndarray
-    samples: np.ndarray
-
-    def take(self, rows: np.ndarray) -> "Lessons":
-        return Lessons(*(each[rows] for each in self))
-
-    def spread_rows(self, most: int) -> np.ndarray:
-        """Up to `most` rows, of samples spread over the responses. A sample keeps a few of its scans."""
-        if len(self.samples) <= most:
-            return np.arange(len(self.samples))
-        _, samples, sizes = np.unique(self.samples, return_inverse=True, return_counts=True)
-        turns = np.argsort(np.argsort(samples, kind="stable")) - (np.cumsum(sizes) - sizes)[samples]
-        is_early = turns < max(2, most // len(sizes))
-        count = min(len(sizes), len(sizes) * most // is_early.sum())
-        return np.flatnonzero(is_early & np.isin(samples, np.linspace(0, len(sizes) - 1, count).astype(int)))
-
-    @property
-    def anchors(self) -> np.ndarray:
-        return self.spread_rows(_MOST_ANCHORS)
+def anchors_of(lessons: Lessons) -> np.ndarray:
+    return lessons.spread_rows(_MOST_ANCHORS)
 
 
-def fit_members(recipes: list[Recipe], lessons: Lessons) -> list[Lens]:
-    def fit(of_view: list[Recipe]) -> list[Lens]:
-        return [lens for lens, _ in _lenses(of_view, lessons)]
+class Ridges(NamedTuple):
+    """The powers of ten that the evidence chose in one view: for each round, and for each bent member."""
 
-    return [lens for lenses in map_in_threads(fit, _by_view(recipes), "Fitting the best") for lens in lenses]
-
-
-def held_out_opinions(recipes: list[Recipe], lessons: Lessons, holdout: Holdout, n_folds: int) -> Opinions:
-    """What the members say of each fold, when everything is learned again without it."""
-    folds, views = holdout.folds(n_folds), _by_view(recipes)
-
-    def ask(task: tuple[list[Recipe], np.ndarray, np.ndarray]) -> Opinions:
-        of_view, kept, held = task
-        # About the kept rows' own mean: the mean of all has seen the held-out responses.
-        rest = lessons.take(kept)
-        level = np.average(rest.y, axis=0, weights=rest.weights)
-        lenses, frames = zip(*_lenses(of_view, rest._replace(y=rest.y - level)), strict=True)
-        values, straight, doubts = Committee(list(lenses), list(frames))(lessons.curves[held])
-        return Opinions(level + values, level + straight, doubts)
-
-    answers = map_in_threads(ask, [(of_view, *fold) for fold in folds for of_view in views], "Trying models")
-    by_fold = [
-        Opinions.joined(answers[first : first + len(views)], axis=1)
-        for first in range(0, len(answers), len(views))
-    ]
-    return Opinions.joined(by_fold, axis=0).take(np.argsort(np.concatenate([held for _, held in folds])))
+    of_rounds: list[float]
+    of_bent: dict[Recipe, float]
 
 
-def _by_view(recipes: list[Recipe]) -> list[list[Recipe]]:
-    views = dict.fromkeys(recipe.view for recipe in recipes)
-    return [[recipe for recipe in recipes if recipe.view is view] for view in views]
+class Pool:
+    """Members, fitted on all lessons. Recipes stand view by view, round by round, the linear one first."""
+
+    def __init__(self, recipes: list[Recipe], lessons: Lessons):
+        self.recipes, self._lessons, views = recipes, lessons, _by_view(recipes)
+        self._ridges = {view: Ridges([], {}) for view in views}
+
+        def fit(view: View) -> list[Lens]:
+            return [lens for lens, _ in _lenses(views[view], lessons, self._ridges[view])]
+
+        self._lenses = [
+            lens for lenses in map_in_threads(fit, list(views), "Fitting models") for lens in lenses
+        ]
+
+    def lenses(self, wanted: list[Recipe]) -> list[Lens]:
+        """The lenses of the wanted members, without their other members."""
+        lenses = []
+        linear = [recipe for recipe in self.recipes if recipe.bend is None]
+        for recipe, lens in zip(linear, self._lenses, strict=True):
+            if recipe in wanted:
+                is_wanted = [recipe._replace(bend=bend) in wanted for bend in lens.bends]
+                bends = list(compress(lens.bends, is_wanted))
+                lenses.append(replace(lens, bends=bends, duals=lens.duals[[True, *is_wanted]]))
+        return lenses
+
+    def held_out(self, wanted: list[Recipe], holdout: Holdout, n_folds: int) -> Opinions:
+        """What members say of each fold, when the weights and the fits are learned again without it."""
+        lessons, folds, views = self._lessons, holdout.folds(n_folds), _by_view(wanted)
+
+        def ask(task: tuple[View, np.ndarray, np.ndarray]) -> Opinions:
+            view, kept, held = task
+            # About the kept rows' own mean: the mean of all has seen the held-out responses.
+            rest = lessons.take(kept)
+            level = np.average(rest.y, axis=0, weights=rest.shared_weights)
+            fitted = _lenses(views[view], rest._replace(y=rest.y - level), self._ridges[view])
+            values, straight, doubts = Committee(list(fitted))(lessons.curves[held])
+            return Opinions(level + values, level + straight, doubts)
+
+        answers = iter(
+            map_in_threads(ask, [(view, *fold) for fold in folds for view in views], "Cross-validating")
+        )
+        by_fold = [Opinions.joined([next(answers) for _ in views], axis=1) for _ in folds]
+        return Opinions.joined(by_fold, axis=0).take(np.argsort(np.concatenate([held for _, held in folds])))
 
 
-def _lenses(recipes: list[Recipe], lessons: Lessons) -> Iterator[tuple[Lens, Frame]]:
-    """Fit the members of one view."""
-    view, anchors = recipes[0].view, lessons.take(lessons.anchors)
+def _by_view(recipes: list[Recipe]) -> dict[View, list[Recipe]]:
+    return {view: list(of_view) for view, of_view in groupby(recipes, lambda recipe: recipe.view)}
+
+
+def _lenses(recipes: list[Recipe], lessons: Lessons, ridges: Ridges) -> Iterator[tuple[Lens, Frame]]:
+    """Fit the members of one view. Ridges that are not in `ridges` yet are chosen, and entered there."""
+    view, anchors = recipes[0].view, lessons.take(anchors_of(lessons))
     treated, scans = view(anchors.curves), Scans(anchors.samples, anchors.weights)
-    learned = relevance_rounds(treated - treated.mean(axis=0), anchors.y, scans)
-    for rounds in range(recipes[-1].rounds + 1):
-        scales, linear, posterior = next(learned)
-        if Recipe(view, rounds, None) not in recipes:
+    learned = relevance_rounds(treated - treated.mean(axis=0), anchors.y, scans, tuple(ridges.of_rounds))
+    for rounds, (scales, linear, straight) in enumerate(islice(learned, recipes[-1].rounds + 1)):
+        if rounds == len(ridges.of_rounds):
+            ridges.of_rounds.append(straight.power)
+        members = [recipe for recipe in recipes if recipe.rounds == rounds]
+        if not members:
             continue
-        bends = [recipe.bend for recipe in recipes if recipe.rounds == rounds and recipe.bend]
-        frame, duals, power = Frame(treated, scales, linear), [], posterior.power
-        for bend in [None, *bends]:
-            kernel, fit = linear, posterior
-            if bend:
-                stretched = frame.scores * frame.stretch(bend)
+        frame, duals, kernel, fit = Frame(treated, scales, linear), [], linear, straight
+        for member in members:
+            if member.bend:
+                stretched = frame.scores * frame.stretch(member.bend)
                 kernel = linear + matern(stretched, stretched)
-                fit = most_likely(kernel, anchors.y, scans, power)
-            power = fit.power
+                process, known = Process(kernel, anchors.y, scans), ridges.of_bent.get(member)
+                fit = process.most_likely(fit.power) if known is None else process.at(known)
+                ridges.of_bent.setdefault(member, fit.power)
             if len(anchors.y) == len(lessons.y):
                 duals.append(fit.duals(scans))
             else:
-                rows = _kernel_rows(lessons.curves, view, scales, frame, bend)
+                rows = _kernel_rows(lessons.curves, view, scales, frame, member.bend)
                 duals.append(_duals_from_all_rows(rows, kernel, fit.ridge, lessons))
-        yield Lens(view, scales, posterior.ridge, posterior.variance, bends, np.array(duals)), frame
+        bends = [member.bend for member in members if member.bend]
+        yield Lens(view, scales, straight.ridge, straight.variance, bends, np.array(duals)), frame
 
 
 def _kernel_rows(
@@ -174,7 +177,7 @@ def _duals_from_all_rows(
     """The best fit to all rows among the functions that the anchors span (the subset of regressors)."""
     identity = np.eye(len(of_anchors))
     factor = np.asfortranarray(cholesky(of_anchors + 1 + max(1e-3 * ridge, 1e-10) * identity, lower=True))
-    roots = np.sqrt(Scans.weights_of(lessons.samples, lessons.weights))[:, None]
+    roots = np.sqrt(lessons.shared_weights)[:, None]
     normal, pull = ridge * identity, np.zeros((len(identity), lessons.y.shape[1]))
     for block, kernel in rows:
         features = blas.dtrsm(1.0, factor, ((kernel + 1) * roots[block]).T, lower=1, overwrite_b=1)
