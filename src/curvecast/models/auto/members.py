@@ -4,15 +4,16 @@ A lens is a view with a weighting of its points. Through each lens there is one 
 bent ones, whose kernel adds a Matérn term to the linear one.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import qr
 
 from ..._state import record
 from ...semimetrics.pretreatments import View
 
-_MOST_AXES = 60
+_MOST_AXES, _SPARE_AXES = 60, 10
 _VARIANCE_FLOOR = 1e-12  # beside a total of 1 for each row
 _BLOCK_CELLS = 1 << 20
 
@@ -49,23 +50,17 @@ class Lens:
 class Frame:
     """The anchor rows' principal axes under a lens. It follows from the curves, so files do not hold it."""
 
-    def __init__(self, treated: np.ndarray, scales: np.ndarray, kernel: np.ndarray | None = None):
-        """`kernel` spares working out the inner products of the scaled rows again."""
+    def __init__(self, treated: np.ndarray, scales: np.ndarray):
         self.centre = treated.mean(axis=0)
-        self.points = points = (treated - self.centre) * scales
-        is_wide = len(points) < points.shape[1]
-        products = (points @ points.T if kernel is None else kernel) if is_wide else points.T @ points
-        count = min(_MOST_AXES, len(products))
-        # Asking for a few eigenvectors is slower than asking for all, unless they are a small part.
-        few = {"subset_by_index": [len(products) - count, len(products) - 1]}
-        sizes, vectors = eigh(
-            products, check_finite=False, **(few if len(products) > 300 else {"driver": "evd"})
-        )
-        sizes, vectors = sizes[::-1][:count], vectors[:, ::-1][:, :count]
-        floor = _VARIANCE_FLOOR * len(points)
+        self.points = treated - self.centre
+        self.points *= scales
+        sketch = _sketch(self.points)
+        sizes, vectors = np.linalg.eigh(sketch @ sketch.T)
+        sizes, vectors = sizes[::-1][:_MOST_AXES], vectors[:, ::-1][:, :_MOST_AXES]
+        floor = _VARIANCE_FLOOR * len(treated)
         self.sizes = np.maximum(sizes, floor)
-        self.axes = (points.T @ vectors / np.sqrt(self.sizes) if is_wide else vectors) * (sizes > floor)
-        self.scores = points @ self.axes
+        self.axes = sketch.T @ (vectors * (sizes > floor) / np.sqrt(self.sizes))
+        self.scores = self.points @ self.axes
 
     def stretch(self, bend: Bend) -> np.ndarray:
         """The factor for each score that gives the distance in `matern`."""
@@ -75,13 +70,33 @@ class Frame:
         return factors * np.sqrt(3 * len(self.points) / (factors**2 @ self.sizes)) / bend.scale
 
 
+def _sketch(points: np.ndarray) -> np.ndarray:
+    """A few combinations of the rows, with nearly the same leading axes (subspace iteration).
+
+    Saved models depend on every step, so it starts from chirps and not from a random generator.
+    """
+    count = min(_MOST_AXES + _SPARE_AXES, points.shape[1])
+    if len(points) <= 2 * count:
+        return points
+    sketch = _chirps(count, points.shape[1])
+    for _ in range(2):
+        sketch = qr(points @ sketch.T, mode="economic", check_finite=False)[0].T @ points
+    return sketch
+
+
+@lru_cache(maxsize=4)
+def _chirps(count: int, length: int) -> np.ndarray:
+    return np.sin(np.outer(np.arange(1.0, count + 1), np.arange(1.0, length + 1)) ** 2)
+
+
 def matern(A: np.ndarray, B: np.ndarray, squared_norms: np.ndarray | None = None) -> np.ndarray:
     """(1 + d) exp(-d) between the rows of two arrays, or of two stacks. `squared_norms` are those of B."""
     distances = (-2 * A) @ B.swapaxes(-1, -2)
     distances += np.square(A).sum(axis=-1)[..., None]
     distances += (np.square(B).sum(axis=-1) if squared_norms is None else squared_norms)[..., None, :]
     np.sqrt(np.maximum(distances, 0, out=distances), out=distances)
-    kernel = np.exp(-distances)
+    kernel = np.negative(distances)
+    np.exp(kernel, out=kernel)
     distances += 1
     kernel *= distances
     return kernel

@@ -140,7 +140,7 @@ def _lenses(recipes: list[Recipe], lessons: Lessons, ridges: Ridges) -> Iterator
         members = [recipe for recipe in recipes if recipe.rounds == rounds]
         if not members:
             continue
-        frame, duals, kernel, fit = Frame(treated, scales, linear), [], linear, straight
+        frame, duals, kernel, fit = Frame(treated, scales), [], linear, straight
         for member in members:
             if member.bend:
                 stretched = frame.scores * frame.stretch(member.bend)
