@@ -23,7 +23,7 @@ def test_a_target_is_all_that_fit_needs(run, folder):
     outcome = run("fit tecator.csv --target fat")
     ours, pls = (line.split() for line in outcome.out.splitlines()[2:4])
     assert (ours[:3], pls[:3]) == (["fat", "curvecast", "215"], ["fat", "PLS", "215"])
-    assert float(ours[3]) < 0.8 < 1.5 < float(pls[3])
+    assert float(ours[3]) < 0.8 * float(pls[3]) < 0.8
     assert "Model for fat: " in outcome.out
     assert "215 curves of 100 points from 850 to 1050" in outcome.err
     assert set(folder.iterdir()) == before

@@ -11,7 +11,7 @@ import curvecast as cc
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(unlike the training set|found nothing in the curves)")
 
-CLASSIFIERS = [cc.KernelClassifier]
+CLASSIFIERS = [cc.KernelClassifier, cc.AutoCurveClassifier]
 NAMES = np.array(["barley", "oats", "rye"])
 
 

@@ -128,7 +128,7 @@ class ModelOptions:
         str | None,
         _model(
             "SPEC",
-            "l2, derivative, pca, pls, fourier, shift, band, saturated, euclidean, manhattan, gower or "
+            "l2, derivative, pca, pls, relevance, fourier, shift, band, saturated, euclidean, manhattan, gower or "
             "precomputed, with any parameters, as in band:900,1000 or derivative:order=2,n_basis=20.",
         ),
     ] = None

@@ -6,6 +6,7 @@ from typing import Any
 from .._state import saveable
 from ..models import AutoMethod, Fit, KernelMean, Method, Neighborhood, SmootherMethod, Training
 from ..models.probabilities import ProbabilityMethod
+from ..models.views import checked_ranges
 from ..selection import BrierLoss
 from .classifier import CurveClassifier
 
@@ -33,17 +34,18 @@ class AutoCurveClassifier(CurveClassifier):
 
     Parameters
     ----------
-    group_duplicates, grid
-        As in `KernelRegressor`.
+    ranges, group_duplicates, grid
+        As in `AutoCurveRegressor`.
 
     Attributes
     ----------
     classes_, cv_results_
     """
 
-    def __init__(self, *, group_duplicates: bool = True, grid: Any = None):
+    def __init__(self, ranges: Any = None, *, group_duplicates: bool = True, grid: Any = None):
+        self.ranges = ranges
         self.group_duplicates = group_duplicates
         self.grid = grid
 
     def _method(self) -> Method:
-        return _UnlessOneClass(ProbabilityMethod(AutoMethod(jointly=True)))
+        return _UnlessOneClass(ProbabilityMethod(AutoMethod(checked_ranges(self.ranges), jointly=True)))

@@ -70,7 +70,7 @@ def plot_comparison(model: Any, response: str | None = None, *, ax: Axes | None 
         ("curvecast", "predicted", "rmse", BLUE),
         ("PLS", "pls", "pls_rmse", GREY),
     ]:
-        errors = (rows[column] - rows["measured"]).abs()
+        errors = (rows[column] - rows["measured"]).abs()[rows["pls"].notna()]  # not those set aside
         ax.ecdf(errors, color=colour, lw=1.8, label=f"{label}, RMSE {rounded(scores[rmse])}")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlim=(0, None), ylim=(0, 1.02))
