@@ -143,13 +143,15 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
     def cv_results_(self) -> Any:
         """Each candidate's parameters and `score` (lower is better), as a dict of arrays. A list of such dicts
         if the responses were fitted one by one (see `estimators_`)."""
-        if len(self._fitted.parts) > 1:
-            return [model.cv_results_ for model in self.estimators_]
-        candidates, shaped = self.fit_.parts[0].validation.candidates, self.fit_.target.shaped
-        return {
-            name: (shaped(values) if values.ndim == 2 else values).copy()
-            for name, values in candidates.items()
-        }
+        shaped = self._fitted.target.shaped
+        results = [
+            {
+                name: (shaped(values) if values.ndim == 2 else values).copy()
+                for name, values in part.validation.candidates.items()
+            }
+            for part in self.fit_.parts
+        ]
+        return results if len(results) > 1 else results[0]
 
 
 def _summary(samples: Samples, part: AssessedFit, column: int) -> dict[str, Any]:

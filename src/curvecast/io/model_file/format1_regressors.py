@@ -13,7 +13,8 @@ _INFINITY = {"float": "inf"}
 def regressor(tree: Node, convert: Converter, version: str) -> Node:
     state = tree["state"]
     schema, parts = state["schema_"]["state"], [part["state"] for part in state.get("estimators_", [tree])]
-    curves = _all_curves(parts)
+    n_rows = _count_rows(parts, state["interpolated_rows_"])
+    curves = _all_curves(parts, n_rows)
     assessed, n_responses = [], 0
     for part in parts:
         training = _training(part, curves, schema, convert)
@@ -35,7 +36,7 @@ def regressor(tree: Node, convert: Converter, version: str) -> Node:
         "FittedModel",
         schema=record("Schema", **convert(schema), has_text_names="feature_names_in_" in state),
         target=record("Numbers", names=state["response_names_"], is_flat=state["is_flat_"]),
-        samples=_samples(state, parts, curves if has_all_curves else None),
+        samples=_samples(state, parts, n_rows, curves if has_all_curves else None),
         parts=assessed,
         provenance=record("Provenance", fitted_at=None, version=version, data_sha256=None, history=[]),
         notes=[],
@@ -47,26 +48,25 @@ def _rows(part: Node) -> Node:
     return part["training_"]["state"]
 
 
-def _count_rows(parts: list[Node]) -> int:
-    used = max(int(_rows(part)["positions"].max()) + 1 for part in parts)
+def _count_rows(parts: list[Node], interpolated: np.ndarray) -> int:
+    used = 1 + int(np.concatenate([interpolated, *(_rows(part)["positions"] for part in parts)]).max())
     return max(used, *(len(_rows(part)["positions"]) + int(np.max(part["n_missing_"])) for part in parts))
 
 
-def _all_curves(parts: list[Node]) -> np.ndarray | None:
+def _all_curves(parts: list[Node], n_rows: int) -> np.ndarray | None:
     """Each part had its own copy, until it was asked for diagnostics. Rows that none used were not kept."""
     holders = [part for part in parts if part["curves_"] is not None]
     if not holders:
         return None
-    curves = np.zeros((_count_rows(parts), holders[0]["curves_"].shape[1]))
+    curves = np.zeros((n_rows, holders[0]["curves_"].shape[1]))
     for part in holders:
         curves[_rows(part)["positions"]] = part["curves_"]
     return curves
 
 
-def _samples(state: Node, parts: list[Node], curves: np.ndarray | None) -> Node:
+def _samples(state: Node, parts: list[Node], n_rows: int, curves: np.ndarray | None) -> Node:
     """A row that no part used gets the weight 0, and as many missing responses as the file counted."""
-    interpolated = state["interpolated_rows_"]
-    n_rows, responses = _count_rows(parts), []
+    interpolated, responses = state["interpolated_rows_"], []
     ids, weights = np.zeros(n_rows, _rows(parts[0])["ids"].dtype).astype(object), np.zeros(n_rows)
     groups, gaps = np.arange(n_rows), np.isin(np.arange(n_rows), interpolated).astype(int)
     for part in parts:
