@@ -136,7 +136,8 @@ class _Rows:
             strays = self.stamp_format.listed(self.stamps[~on_grid])
             raise CurvecastError(
                 f"its stamps are spaced as {calendar.frequency!r}, except {strays}. "
-                "Mend or drop those rows, or resample the series"
+                "Mend or drop those rows, or bring the series to one step with --resample mean or sum "
+                "(resample= in read_series)"
             )
         self._check_density(positions)
         notes = self._check_repeats(calendar, positions[observed], observed)
