@@ -170,12 +170,13 @@ def test_a_predictor_in_order_is_not_a_scale(saved):
 @pytest.mark.parametrize(
     ("damaged", "message"),
     [
+        (COMMAS.replace("-0.05", "oops"), "row 1, column 2: 'oops'"),
         (COMMAS.replace("0.2\n", "oops\n"), "row 2, column 2: 'oops'"),
         (COMMAS.replace("0.3\n", "oops\n"), "row 12, column 2: 'oops'"),
         (COMMAS.replace("410.0", "break\n410.0"), "row 6"),
         ("nm,Abs\n" + COMMAS.replace("402.0", "break\n402.0"), "row 3"),
     ],
-    ids=["early", "last", "middle", "below the first row"],
+    ids=["first", "early", "last", "middle", "below the first row"],
 )
 def test_a_fault_among_the_data_is_no_preamble_or_log(saved, damaged, message):
     with pytest.raises(CurvecastError, match=message):

@@ -131,6 +131,9 @@ def _is_bad_data(row: Row, width: int) -> bool:
 def _is_numeric_header(row: Row, below: Sequence[Row], value_columns: list[int], alone: bool) -> bool:
     """Whether the first row with numbers names the columns. ``alone``: no row above could do so."""
     has_names, axis = _has_names(row, value_columns), _floats(row)
+    begins_like_next = below and is_value(row[0]) and _form(row[0]) == _form(below[0][0])
+    if has_names and begins_like_next and len(row[0]) > 1:
+        return False  # it is data with a bad cell
     lower = [_floats(each) for each in below[:20] if any(each)]
     apart = _lies_apart(axis, lower)
     if not alone:
@@ -144,6 +147,10 @@ def _is_numeric_header(row: Row, below: Sequence[Row], value_columns: list[int],
     # "850 nm" or "2024-01" above plain numbers
     others = [cell for cell in row[1:] if is_value(cell) and not re.fullmatch(NUMBER, cell)]
     return len(others) > 1 and bool(lower) and len(lower[-1]) >= len(axis) + len(others)
+
+
+def _form(cell: str) -> str:
+    return re.sub(r"\d", "0", cell)
 
 
 def _lies_apart(axis: np.ndarray, lower: list[np.ndarray]) -> bool:
