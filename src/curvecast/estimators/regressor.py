@@ -57,12 +57,12 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
     def _flags(self, rows: Rows) -> Flags:
         flags = super()._flags(rows)
         for name, part, column in self.fit_.by_response():
-            excess = part.limits.excess(self._prediction(rows, part).values)[:, column]
-            if excess.any():
+            sides = part.limits.sides(self._prediction(rows, part).values)[:, column]
+            if sides.any():
                 measured = part.training.responses[:, column]
                 calibrated = f"its calibrated range ({measured.min():.4g} to {measured.max():.4g})"
-                flags = flags.adding(excess < 0, f"{name} below {calibrated}")
-                flags = flags.adding(excess > 0, f"{name} above {calibrated}")
+                flags = flags.adding(sides < 0, f"{name} below {calibrated}")
+                flags = flags.adding(sides > 0, f"{name} above {calibrated}")
         return flags
 
     def predict(self, X: Any, grid: Any = None) -> np.ndarray:

@@ -13,8 +13,8 @@ from .limits import Limits
 from .novelty import Novelty
 from .suspects import far_responses, gross_errors, odd_clusters
 
-_DOUBT_OF_EXCESS = 0.25
-_OVERHANG = 1.0
+_DOUBT_OF_EXCESS = 0.5
+_OVERHANG = 3.0
 
 
 @record
@@ -59,9 +59,7 @@ class AssessedFit:
 
     @derived
     def limits(self) -> Limits:
-        return Limits.of(
-            self.training, self.validation.held_out if self.training.holdout.is_possible else None
-        )
+        return Limits.of(self.training, self.validation.held_out)
 
     @derived
     def odd_curves(self) -> np.ndarray:
@@ -97,12 +95,11 @@ class AssessedFit:
     ) -> np.ndarray:
         """Intervals as (rows, responses, 2), from predictions, their expected errors and their curves' novelty."""
         half_widths = self.error_scale.factor(level, self.training) * expected
-        if self.widens:
-            half_widths = half_widths * np.maximum(novelty, 1)[:, None]
-            half_widths += _DOUBT_OF_EXCESS * np.abs(self.limits.excess(predictions))
         low, high = predictions - half_widths, predictions + half_widths
         if self.widens:
-            # Fits fall short beyond the range that they know, so there an interval reaches farther out.
-            low += _OVERHANG * np.minimum(self.limits.excess(low), 0)
-            high += _OVERHANG * np.maximum(self.limits.excess(high), 0)
+            doubt = half_widths * np.maximum(novelty - 1, 0)[:, None]
+            doubt += _DOUBT_OF_EXCESS * np.abs(self.limits.excess(predictions))
+            # Fits fall short beyond the range that they know, so an interval that passes it reaches farther out.
+            low -= doubt + _OVERHANG * np.clip(-self.limits.excess(low), 0, half_widths)
+            high += doubt + _OVERHANG * np.clip(self.limits.excess(high), 0, half_widths)
         return np.maximum(np.stack([low, high], axis=-1), self.fit.lowest)
