@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -14,10 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from .._checks import check_count
 from ..errors import CurvecastError, warn
 from ..models import Fit, Method, Prediction
+from ..models.size_search import WindowedFit
 from ..neighbors import Exclusion, Neighborhoods, Reach, search
 from ..semimetrics import Precomputed, Semimetric, as_semimetric
 from ..trust import AssessedFit
 from ..trust.importance import importance
+from ..trust.isolation import isolation_of
 from .fitted import FittedModel, Provenance
 from .flags import Flags
 from .inputs import Rows, Schema
@@ -124,20 +126,36 @@ class CurveEstimator(BaseEstimator):
         return rows.results[part.fit, name]
 
     def _prediction(self, rows: Rows, part: AssessedFit) -> Prediction:
-        return self._once(rows, part, "prediction", part.fit.predict)
+        return self._surveyed(rows, part)[0]
+
+    def _surveyed(self, rows: Rows, part: AssessedFit) -> tuple[Prediction, np.ndarray | None]:
+        """The prediction, and the rows' isolations if the fit searches for their neighbours anyway."""
+
+        def survey(X: np.ndarray) -> tuple[Prediction, np.ndarray | None]:
+            if isinstance(part.fit, WindowedFit) and part is self.fit_.fullest_part:
+                return part.fit.predict_and_look(X, partial(isolation_of, holdout=part.training.holdout))
+            return part.fit.predict(X), None
+
+        return self._once(rows, part, "prediction", survey)
 
     def _points(self, rows: Rows, part: AssessedFit) -> np.ndarray:
         return self._once(rows, part, "points", part.fit.embedding.place)
 
     def _predictions(self, rows: Rows) -> Prediction:
-        values, widened = zip(*(self._prediction(rows, part) for part in self.fit_.parts), strict=True)
-        return Prediction(np.hstack(values), np.any(widened, axis=0))
+        values, widened = zip(*[self._prediction(rows, part) for part in self.fit_.parts], strict=True)
+        return Prediction(np.concatenate(values, axis=1), reduce(np.logical_or, widened))
 
     def _novelty(self, rows: Rows) -> np.ndarray:
         """As (rows, measures)."""
         part = self.fit_.fullest_part
-        points = self._points(rows, part)
-        return self._once(rows, part, "novelty", lambda X: part.novelty.scores(part.fit.embedding, X, points))
+
+        def scores(X: np.ndarray) -> np.ndarray:
+            novelty, isolations = part.novelty, self._surveyed(rows, part)[1]
+            if isolations is None:
+                return novelty.scores(part.fit.embedding, X, self._points(rows, part))
+            return novelty.scores_given(X, isolations)
+
+        return self._once(rows, part, "novelty", scores)
 
     def _flags(self, rows: Rows) -> Flags:
         return Flags.of_curves(self._novelty(rows))

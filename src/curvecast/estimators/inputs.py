@@ -1,5 +1,6 @@
 """From the user's arrays and frames to one float matrix, in the training columns' order."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..semimetrics.grids import (
 )
 
 LARGEST_VALUE = 1e100  # squares of sums of these still fit a float
+_FEW_ROWS = 100  # converting these is quicker than asking each column for its type
 
 
 class Rows(NamedTuple):
@@ -42,6 +44,13 @@ class Rows(NamedTuple):
     @property
     def index(self) -> np.ndarray:  # type: ignore[override]
         return np.arange(len(self.values)) if self.ids is None else self.ids
+
+
+class _Match(NamedTuple):
+    """Which of a frame's columns to read, if not all as they stand; and their grid, if they need resampling."""
+
+    places: np.ndarray | None
+    grid: np.ndarray | None
 
 
 @record
@@ -74,22 +83,10 @@ class Schema:
     def rows(self, X: Any, grid: Any, model_name: str) -> Rows:
         """New rows, matched to the training columns by name or by abscissa, and resampled if need be."""
         table = as_table(X)
-        names, wanted = column_names(table), self.columns.names
-        if grid is None and names is not None and names != wanted:
-            # A table that was saved with pandas' stand-in names, or had its columns moved, still has them.
-            counted = [str(place) for place in range(len(self.columns))]
-            sought = counted if wanted is None and len(names) == len(counted) else wanted
-            places = None if sought is None else column_places(sought, names)
-            numbers = np.array([number_in(name) for name in names])
+        if grid is None and isinstance(table, pd.DataFrame):
+            places, grid = _matched(self, *table.columns.tolist())
             if places is not None:
                 table = table.iloc[:, places]
-            elif self._has_known_grid and not np.isnan(numbers).all():
-                table, grid = table.iloc[:, ~np.isnan(numbers)], numbers[~np.isnan(numbers)]
-            elif wanted is not None:
-                absent = listing(repr(name) for name in wanted if name not in names)
-                raise CurvecastError(
-                    f"X lacks the training column {absent}: give every column that fit was given."
-                )
         if grid is not None:
             return self._resampled(table, grid)
         if table.shape[1] != len(self.columns):
@@ -101,6 +98,27 @@ class Schema:
                 f"as input: give {remedy}."
             )
         return self._checked(table, self.columns)
+
+    def match(self, names: list[str] | None) -> "_Match":
+        wanted = self.columns.names
+        if names is None or names == wanted:
+            return _Match(None, None)
+        # A table that was saved with pandas' stand-in names, or had its columns moved, still has them.
+        counted = [str(place) for place in range(len(self.columns))]
+        sought = counted if wanted is None and len(names) == len(counted) else wanted
+        places = None if sought is None else column_places(sought, names)
+        if places is not None:
+            return _Match(np.array(places), None)
+        numbers = np.array([number_in(name) for name in names])
+        numbered = np.flatnonzero(~np.isnan(numbers))
+        if self._has_known_grid and len(numbered):
+            return _Match(numbered, numbers[numbered])
+        if wanted is not None:
+            absent = listing(repr(name) for name in wanted if name not in names)
+            raise CurvecastError(
+                f"X lacks the training column {absent}: give every column that fit was given."
+            )
+        return _Match(None, None)
 
     @property
     def is_one_curve(self) -> bool:
@@ -172,6 +190,8 @@ class Schema:
         if isinstance(table, np.ndarray) and not self.levels:
             return table
         table = pd.DataFrame(table)
+        if not self.levels and len(table) <= _FEW_ROWS and (values := table.to_numpy()).dtype == float:
+            return np.ascontiguousarray(values)
         if not self.levels and all(dtype.kind in "fiu" for dtype in set(table.dtypes)):
             return np.ascontiguousarray(table.to_numpy(dtype=float, na_value=np.nan))
         for place in range(table.shape[1]):
@@ -184,6 +204,12 @@ class Schema:
                 continue
             rows.values[:, place] = as_floats(f"Column {table.columns[place]!r}", cells, rows)
         return rows.values
+
+
+@lru_cache(maxsize=16, typed=True)
+def _matched(schema: Schema, *labels: Any) -> _Match:
+    """Remembered, because reading a frame's labels takes far longer than predicting one row."""
+    return schema.match(column_names(pd.DataFrame(columns=pd.Index(labels, object))))
 
 
 def _parsed(cells: pd.Series) -> np.ndarray:

@@ -57,9 +57,10 @@ class CurveRegressor(MultiOutputMixin, RegressorMixin, CurveEstimator):
     def _flags(self, rows: Rows) -> Flags:
         flags = super()._flags(rows)
         for name, part, column in self.fit_.by_response():
-            sides = part.limits.sides(self._prediction(rows, part).values)[:, column]
-            if sides.any():
-                measured = part.training.responses[:, column]
+            values, measured = self._prediction(rows, part).values, part.training.responses[:, column]
+            # The limits are never narrower than the measured range, and may take a validation to find.
+            if values[:, column].min() < measured.min() or values[:, column].max() > measured.max():
+                sides = part.limits.sides(values)[:, column]
                 calibrated = f"its calibrated range ({measured.min():.4g} to {measured.max():.4g})"
                 flags = flags.adding(sides < 0, f"{name} below {calibrated}")
                 flags = flags.adding(sides > 0, f"{name} above {calibrated}")

@@ -12,7 +12,7 @@ from .._state import record
 from ..fits.distribution import evaluate, invert, local_sample, modes
 from ..neighbors import Sizes, Windows
 from ..selection import best_candidates, clearly_better
-from .fit import Embedding, Prediction
+from .fit import Embedding
 from .geometry import Geometry, Scene
 from .size_search import Ladder, Neighborhood, SizeSearch, WindowedFit, WindowRule
 from .training import Training
@@ -41,12 +41,12 @@ class DistributionFit(WindowedFit):
     smoothings: np.ndarray
     validation: Validation | None
 
-    def predict(self, X: np.ndarray) -> Prediction:
-        return self._sweep(X, self.point_of)
+    def _predicted(self, scene: Scene, windows: Windows) -> np.ndarray:
+        return self.in_windows(windows, self.point_of)
 
     def quantiles(self, X: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """As (rows, responses, levels)."""
-        return self._sweep(X, lambda shares, values, g: invert(shares, values, g, levels, _EXACT)).values
+        return self._sweep(X, lambda shares, values, g: invert(shares, values, g, levels, _EXACT))
 
     def evaluate(self, X: np.ndarray, at: np.ndarray, density: bool) -> np.ndarray:
         """The CDF or the density, as (rows, responses, at)."""
@@ -54,7 +54,7 @@ class DistributionFit(WindowedFit):
         def of(shares: np.ndarray, values: np.ndarray, smoothing: float) -> np.ndarray:
             return evaluate(shares, values, smoothing, np.tile(at, (len(shares), 1)), density)
 
-        return self._sweep(X, of).values
+        return self._sweep(X, of)
 
     def point_of(self, shares: np.ndarray, values: np.ndarray, smoothing: float) -> np.ndarray:
         if self.statistic == "mode":
@@ -71,11 +71,9 @@ class DistributionFit(WindowedFit):
             each.append(statistic(shares, self.training.responses[rows, response], self.smoothings[response]))
         return np.stack(each, axis=1)
 
-    def _sweep(self, X: np.ndarray, statistic: Statistic) -> Prediction:
-        def apply(_: Scene, windows: Windows) -> Prediction:
-            return Prediction(self.in_windows(windows, statistic), windows.any_widened)
-
-        return Prediction.joined(self.geometry.scene(X).sweep(self.distinct_sizes[0], apply))
+    def _sweep(self, X: np.ndarray, statistic: Statistic) -> np.ndarray:
+        scene, sizes = self.geometry.scene(X), self.distinct_sizes[0]
+        return np.concatenate(scene.sweep(sizes, lambda _, windows: self.in_windows(windows, statistic)))
 
     def validate(self) -> Validation:
         validation = _select(self.own_search(), self.statistic, self.smoothings[None]).validation

@@ -9,9 +9,9 @@ import numpy as np
 from .._checks import candidates_of, check_choice, is_auto
 from .._state import derived, record
 from ..errors import CurvecastError
-from ..neighbors import KERNELS, Sizes, Windows
+from ..neighbors import KERNELS, Neighborhoods, Sizes, Windows
 from ..selection import Quantiles, bandwidth_batches, neighbor_batches, still_improving
-from .fit import Embedding, Fit
+from .fit import Embedding, Fit, Prediction
 from .geometry import Geometry, Scene
 from .training import Training
 
@@ -183,6 +183,31 @@ class WindowedFit(Fit):
         """The sizes without repeats, and which of them each response uses."""
         values, which = np.unique(self.sizes, return_inverse=True)
         return self.rule.sizes(values), which
+
+    def _sizes_in(self, scene: Scene) -> tuple[Sizes, np.ndarray | None]:
+        """The sizes to open around the scene's queries, and any choice among them, as in `Sizes.windows`."""
+        return self.distinct_sizes[0], None
+
+    def _predicted(self, scene: Scene, windows: Windows) -> np.ndarray:
+        """As (queries, responses)."""
+        raise NotImplementedError
+
+    def predict(self, X: np.ndarray) -> Prediction:
+        return self.predict_and_look(X, lambda found: found.found)[0]
+
+    def predict_and_look(
+        self, X: np.ndarray, look: Callable[[Neighborhoods], np.ndarray]
+    ) -> tuple[Prediction, np.ndarray]:
+        """The prediction, and what `look` makes of the same neighbourhoods, which spares it a search."""
+
+        def both(scene: Scene, windows: Windows) -> tuple[Prediction, np.ndarray]:
+            prediction = Prediction(self._predicted(scene, windows), windows.any_widened)
+            return prediction, look(windows.neighborhoods)
+
+        scene = self.geometry.scene(X)
+        sizes, choice = self._sizes_in(scene)
+        predictions, seen = zip(*scene.sweep(sizes, both, choice), strict=True)
+        return Prediction.joined(list(predictions)), np.concatenate(seen)
 
     def own_search(self) -> SizeSearch:
         return SizeSearch(self.geometry, self.rule, np.unique(self.sizes))

@@ -18,7 +18,7 @@ from ..selection import (
     nested_predictions,
     weighted_scores,
 )
-from .fit import Embedding, Prediction
+from .fit import Embedding
 from .geometry import Geometry, Scene
 from .local_fits import LocalFit, WindowFit
 from .size_search import Neighborhood, SizeSearch, WindowedFit, WindowRule
@@ -51,21 +51,17 @@ class SmootherFit(WindowedFit):
     def lowest(self) -> float:
         return self.loss.lowest
 
-    def predict(self, X: np.ndarray) -> Prediction:
-        scene, (fit, setting_of), (sizes, size_of) = (
-            self.geometry.scene(X),
-            self._chosen_fit,
-            self.distinct_sizes,
-        )
-        responses, choice = np.arange(len(size_of)), None
-        if self.local_sizes is not None:
-            sizes, size_of = self.rule.sizes(np.unique(self.local_sizes)), responses
-            choice = np.searchsorted(sizes.values, _of_nearest(self.local_sizes, scene.space, scene.queries))
+    def _sizes_in(self, scene: Scene) -> tuple[Sizes, np.ndarray | None]:
+        if self.local_sizes is None:
+            return super()._sizes_in(scene)
+        sizes = self.rule.sizes(np.unique(self.local_sizes))
+        return sizes, np.searchsorted(sizes.values, _of_nearest(self.local_sizes, scene.space, scene.queries))
 
-        def predict(scene: Scene, windows: Windows) -> Prediction:
-            return Prediction(fit(scene, windows)[:, size_of, setting_of, responses], windows.any_widened)
-
-        return Prediction.joined(scene.sweep(sizes, predict, choice))
+    def _predicted(self, scene: Scene, windows: Windows) -> np.ndarray:
+        fit, setting_of = self._chosen_fit
+        responses = np.arange(len(self.sizes))
+        size_of = self.distinct_sizes[1] if self.local_sizes is None else responses
+        return fit(scene, windows)[:, size_of, setting_of, responses]
 
     @derived
     def _chosen_fit(self) -> tuple[WindowFit, np.ndarray]:

@@ -14,10 +14,11 @@ A typical use scores several k from one search::
 from ..semimetrics.spaces import EuclideanSpace, Space
 from .kernels import KERNELS
 from .search import Exclusion, Neighborhoods, Reach, find, search
-from .windows import Sizes, Windows
+from .windows import NEAREST, Sizes, Windows
 
 __all__ = [
     "KERNELS",
+    "NEAREST",
     "EuclideanSpace",
     "Exclusion",
     "Neighborhoods",

@@ -9,6 +9,9 @@ from .._runtime import compiled
 from .kernels import GAUSSIAN, KERNELS, UNIFORM, kernel_weights, squared_support
 from .search import Neighborhoods, Reach
 
+# Every search for windows finds at least so many points, which also tell how isolated its query is.
+NEAREST = 3
+
 
 class Windows(NamedTuple):
     """Kernel windows over some neighbourhoods. The arrays have a row a query and a column a size.
@@ -54,18 +57,20 @@ class Sizes:
         self.kernel = KERNELS.index(kernel)
         self.fewest = fewest
         if self.counts_neighbors:
-            count = max(int(self.values.max()) + 1, fewest)
-            self.reach = Reach(count, np.inf if self.kernel == GAUSSIAN else 0.0)
+            self._ranked = max(int(self.values.max()) + 1, fewest)
+            squared_radius = np.inf if self.kernel == GAUSSIAN else 0.0
         else:
-            self.reach = Reach(fewest, float(self.values.max()) ** 2 * squared_support(self.kernel))
+            self._ranked = fewest
+            squared_radius = float(self.values.max()) ** 2 * squared_support(self.kernel)
+        self.reach = Reach(max(self._ranked, NEAREST), squared_radius)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def windows(self, found: Neighborhoods, choice: np.ndarray | None = None) -> Windows:
         """Open every size around every query; or, with `choice` (queries × any), those it numbers."""
-        nearest = found.nearest_squared(self.reach.count)
-        values = np.tile(self.values, (len(nearest), 1)) if choice is None else self.values[choice]
+        nearest = found.nearest_squared(self._ranked)
+        values = self.values[None].repeat(len(nearest), axis=0) if choice is None else self.values[choice]
         if self.counts_neighbors:
             rows = np.arange(len(nearest))[:, None]
             values = (np.sqrt(nearest[rows, values - 1]) + np.sqrt(nearest[rows, values])) / 2

@@ -4,6 +4,7 @@ The measure is a Mahalanobis distance from the class, on the curves and on the s
 """
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 
 from ..models import Training
 from ..selection import Holdout
@@ -52,8 +53,10 @@ class _Spread:
     def __init__(self, points: np.ndarray):
         self.mean = points.mean(axis=0)
         centred = points - self.mean
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(points))
-        self.whitening = axes / np.sqrt(np.abs(variances) + (_RIDGE * variances.sum() or 1e-200))
+        covariance = centred.T @ centred / len(points)
+        covariance[np.diag_indices_from(covariance)] += max(_RIDGE * covariance.trace(), 1e-200)
+        self.root = cholesky(covariance, lower=True, check_finite=False)
 
     def log_distances(self, points: np.ndarray) -> np.ndarray:
-        return np.log(np.linalg.norm((points - self.mean) @ self.whitening, axis=1) + 1e-6)
+        whitened = solve_triangular(self.root, (points - self.mean).T, lower=True, check_finite=False)
+        return np.log(np.linalg.norm(whitened, axis=0) + 1e-6)

@@ -85,8 +85,12 @@ class Novelty:
 
     def scores(self, embedding: Embedding, X: np.ndarray, points: np.ndarray) -> np.ndarray:
         """New rows' scores as (rows, measures), from their curves and their points."""
+        return self.scores_given(X, isolation(embedding, points))
+
+    def scores_given(self, X: np.ndarray, isolations: np.ndarray) -> np.ndarray:
+        """The same, where a search has found the rows' isolations already."""
         of_shapes = [] if self.shapes is None else [self.shapes.strangeness(X)]
-        return self._tails.scores(np.column_stack([isolation(embedding, points), *of_shapes]))
+        return self._tails.scores(np.column_stack([isolations, *of_shapes]))
 
     def training_scores(self, embedding: Embedding) -> np.ndarray:
         isolations = isolation(embedding, embedding.space.points, embedding.training.samples.exclusion())
