@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curvecast._checks import check_level
+from curvecast._checks import levels_of
 from curvecast.errors import CurvecastError
 
 from .data.series import GriddedSeries, Panel
@@ -24,9 +24,7 @@ Columns = dict[str, np.ndarray]
 def quantile_columns(level: Levels, quantiles: Levels = None) -> dict[str, float]:
     """The probability of each column: lo- and hi- for each level in per cent, then q- for each quantile."""
     columns = {}
-    levels, fractions = _as_list(level), _as_list(quantiles)
-    for one in levels:
-        check_level(one)
+    levels, fractions = [] if level is None else levels_of(level), _as_list(quantiles)
     for one in sorted(levels):
         columns[f"lo-{one:.10g}"], columns[f"hi-{one:.10g}"] = (100 - one) / 200, (100 + one) / 200
     for one in fractions:

@@ -7,6 +7,7 @@ from .calendar import (
     FIRST_BUSINESS_DAY,
     HOUR,
     LAST_BUSINESS_DAY,
+    MINUTE,
     MONTH_END,
     NO_STAMP,
     SECOND,
@@ -52,12 +53,18 @@ def infer_calendar(stamps: np.ndarray, *, timed: bool, zone: str | None) -> Cale
         return local
     # Readings every six hours of UTC, say, drift on the local clock, and so stay on their own.
     universal = _on_clock(stamps, None)
-    fits_local, fits_universal = (calendar.locate(stamps)[1].sum() for calendar in (local, universal))
-    if local.unit == "time" and (local.step < SECOND or (local.step < DAY and DAY % local.step)):
+    drifts_through_the_day = local.step < DAY and DAY % local.step != 0
+    if local.unit == "time" and (local.step < SECOND or drifts_through_the_day):
         return universal
+    fits_local, fits_universal = _count_on_grid(local, stamps), _count_on_grid(universal, stamps)
     if fits_local == fits_universal and (local.unit == "month" or local.step > HOUR):
         return universal if _starts_at_midnight(universal) and not _starts_at_midnight(local) else local
     return local if fits_local >= fits_universal else universal
+
+
+def _count_on_grid(calendar: Calendar, stamps: np.ndarray) -> int:
+    _, on_grid = calendar.locate(stamps)
+    return int(on_grid.sum())
 
 
 def _starts_at_midnight(calendar: Calendar) -> bool:
@@ -121,16 +128,16 @@ def _open_slots(wall: np.ndarray, step: int) -> tuple[int, ...]:
     days, times = np.divmod(wall, DAY)
     open_days, open_times = np.unique(days % 7), np.unique(times)
     closed = tuple(day for day in range(7) if day not in open_days)
-    passed = np.count_nonzero((days[-1] - days[0]) > (np.array(closed) - days[0]) % 7)
-    weekends_show = closed == _WEEKEND and passed == len(closed)
-    if not weekends_show and days[-1] - days[0] < 7 * _TIMES_ABSENT_TO_BE_CLOSED:
+    days_spanned, days_until_closed = days[-1] - days[0], (np.array(closed) - days[0]) % 7
+    weekends_show = closed == _WEEKEND and (days_until_closed < days_spanned).all()
+    if not weekends_show and days_spanned < 7 * _TIMES_ABSENT_TO_BE_CLOSED:
         open_days = np.arange(7)
     around_the_clock = len(open_times) == DAY // step
     days_seen = len(np.unique(days))
     # Unless the open times are well attended, the others are more likely missing than closed.
     attended = len(wall) >= 0.75 * days_seen * len(open_times)
     if not around_the_clock and (days_seen < _TIMES_ABSENT_TO_BE_CLOSED or not attended):
-        if len(open_days) == 7 or step < DAY // 1440:
+        if len(open_days) == 7 or step < MINUTE:
             return ()
         open_times = np.arange(times[0] % step, DAY, step)
     if len(open_days) * len(open_times) == WEEK // step:

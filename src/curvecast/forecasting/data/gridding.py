@@ -108,13 +108,20 @@ def _calendars(
         votes[calendar] += len(distinct[name]) - 1
     usual = votes.most_common(1)[0][0] or (None if timed else Calendar("count", 1, 1, (0,)))
     for name, times in distinct.items():
-        if usual is not None and len(times) < _ROWS_THAT_SHOW_A_CALENDAR:
-            positions, on_grid = usual.locate(times)
-            if on_grid.all() and (len(times) < 3 or np.diff(positions).min() == 1):
-                own = calendars[name]
-                if own is None or own.unit != "month" or own.step != usual.step or len(times) < 3:
-                    calendars[name] = usual
+        if usual is not None and _may_borrow(usual, calendars[name], times):
+            calendars[name] = usual
     return calendars
+
+
+def _may_borrow(usual: Calendar, own: Calendar | None, times: np.ndarray) -> bool:
+    """Whether a series has too few rows to show its calendar, and fits the usual one."""
+    if len(times) >= _ROWS_THAT_SHOW_A_CALENDAR:
+        return False
+    positions, on_grid = usual.locate(times)
+    if own is None or len(times) < 3:
+        return bool(on_grid.all())
+    keeps_its_day_of_month = own.unit == "month" and own.step == usual.step
+    return bool(on_grid.all() and np.diff(positions).min() == 1 and not keeps_its_day_of_month)
 
 
 @dataclass
