@@ -14,8 +14,8 @@ def gross_error_notes(fitted: FittedModel) -> list[str]:
             name = fitted.target.names[response]
             if len(part.set_aside):
                 notes.append(
-                    f"Set aside {_values(fitted, part.set_aside, response)} as gross errors in {name}: no fit to "
-                    "the other rows comes near them. Check the reference values and the curves."
+                    f"Set aside {_values(fitted, part.set_aside, response)} as gross errors for {name}: the "
+                    "reference value or the curve is far from what the other rows allow. Check both."
                 )
             elif is_gross.any():
                 notes.append(
