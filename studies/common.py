@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -47,7 +48,7 @@ def with_error(values: pd.Series, digits: int = 2) -> str:
 
 def summarised(results: pd.DataFrame, by: list[str], digits: int = 2) -> pd.DataFrame:
     """Each other column's mean and standard error, in groups that keep their order."""
-    return results.groupby(by, sort=False).agg(with_error, digits)
+    return results.groupby(by, sort=False).agg(partial(with_error, digits=digits))
 
 
 def print_table(title: str, table: pd.DataFrame) -> None:

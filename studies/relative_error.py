@@ -1,6 +1,7 @@
 """Relative-error regression (Chikr Elmezouar et al., 2023): a functional GARCH simulation, and sunspots."""
 
 import warnings
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -68,7 +69,9 @@ def selectors(options: Options) -> None:
     ]:
         results = pd.concat(selector_errors(seed, scale, is_auto) for seed in range(options.repeats or 150))
         groups = results.groupby("selector", sort=False)
-        table = groups[["left-out RSE", "new RSE", "less leave-one-out"]].agg(with_error, digits)
+        table = groups[["left-out RSE", "new RSE", "less leave-one-out"]].agg(
+            partial(with_error, digits=digits)
+        )
         table["median new RSE"] = groups["new RSE"].median().map("{:.3f}".format)
         table["chose the smallest h"] = groups["smallest h"].mean().map("{:.0%}".format)
         print_table(f"Selectors: {title} ({results['dropped'].mean():.1%} of y ≤ 0)", table)

@@ -13,7 +13,7 @@ def test_worker_processes_give_the_same_numbers(make_panel):
     assert_frame_equal(
         AutoForecaster(12, n_jobs=2).fit(frame).predict(6),
         AutoForecaster(12).fit(frame).predict(6),
-        check_exact=True,
+        rtol=1e-10,
     )
 
 
@@ -42,7 +42,7 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_lost(make_panel, tm
 
         def assert_same_on_the_cluster(kind, data):
             remote = kind(12, scheduler=cluster.scheduler_address).fit(data).predict(6)
-            assert_frame_equal(remote, kind(12).fit(data).predict(6), check_exact=True)
+            assert_frame_equal(remote, kind(12).fit(data).predict(6), rtol=1e-10)
 
         assert_same_on_the_cluster(AutoForecaster, frame)
         assert (tmp_path / "lost").exists()

@@ -28,7 +28,7 @@ def as_csv(table: pd.DataFrame) -> str:
 
 
 def _as_text(cells: pd.Series) -> pd.Series:
-    return cells.astype("str").astype(object).str.replace(_FORMULA, "'", regex=True)
+    return cells.astype("str").astype(object).str.replace(_FORMULA, "'", regex=True).where(cells.notna())
 
 
 def as_json(result: dict[str, Any]) -> str:

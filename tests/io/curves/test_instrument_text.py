@@ -1,9 +1,15 @@
 """Text as instruments write it: preambles, logs, several signals, and grids that need mending."""
 
+import warnings
+from contextlib import suppress
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from curvecast import CurvecastError, CurvecastWarning, curve_columns, read_curves
+from curvecast.io.curves.files import CurveOptions, read_file
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -43,6 +49,9 @@ ONE_SPECTRUM = {
     + rows("{x};900;5;1000;{y}"),
     "Avantes without names": "Integration time: 5.00 ms\nAverage: 10 scans\nWave;Reflectance\n\n"
     + rows("{x};{y}"),
+    "B&W Tek": "Version;4\nPixel;Wavelength;Dark;Dark Subtracted #1;Absorbance #1;\n"
+    + rows("{x:.0f};{x};5;{y};0;"),
+    "raw signals": "Wavelength,Dark,Reference,Sample\n" + rows("{x},1,9,{y}"),
     "Shimadzu": '"a - RawData"\n"Wavelength nm.","Abs."\n' + COMMAS,
     "NIRscan": "Method:,Column 1,,\nShift:,-3.9,0.04,-9e-05,,\nGain:,64,,\n"
     "Wavelength (nm),Absorbance (AU),Reference Signal,Sample Signal\n" + rows("{x},{y},900,700"),
@@ -84,6 +93,7 @@ def test_another_signal_on_request(saved):
 HEADER = "\t".join(map(str, X))
 TWO_SPECTRA = {
     "bare columns": rows("{x},{y},{twice},"),
+    "numbered samples": "nm,Abs,Abs.1\n" + rows("{x},{y},{twice}"),
     "named samples": "nm,Abs 1,Abs 2\n" + rows("{x},{y},{twice}"),
     "a reference among samples": "nm,reference,leaf\n" + rows("{x},{y},{twice}"),
     "pairs": "a,,b,,\nWavelength (nm),Abs,Wavelength (nm),Abs,\n" + rows("{x},{y},{x},{twice},") + LOG,
@@ -199,7 +209,10 @@ def test_a_damaged_spectrum_stops_its_folder(saved):
         read_curves(saved(COMMAS.replace("0.2\n", "oops\n"), "scans/b.csv").parent)
 
 
-@pytest.mark.parametrize("header", ["nm,%T", "cm-1,Abs", "YUNITS,TRANSMITTANCE\nXYDATA"])
+@pytest.mark.parametrize(
+    "header",
+    ["nm,%T", "Created as New,Sample 1 By Analyst\nnm,%T", "cm-1,Abs", "YUNITS,TRANSMITTANCE\nXYDATA"],
+)
 def test_a_folder_in_different_units_is_refused(saved, header):
     saved("Wavelength (nm),Absorbance\n" + COMMAS, "scans/a.csv")
     with pytest.raises(CurvecastError, match="same units"):
@@ -218,9 +231,35 @@ def test_shifted_grids_are_resampled_on_their_shared_range(saved):
         read_curves(folder)
 
 
+def test_a_skipped_band_is_not_interpolated(saved):
+    saved(COMMAS, "scans/a.csv")
+    saved(COMMAS, "scans/b.csv")
+    kept = (X < 406) | (X > 416)
+    data = read_curves(saved(rows("{x},{y}", X[kept], Y[kept]), "scans/c.csv").parent)
+    assert_curves(data, Y, Y, np.where(kept, Y, np.nan))
+
+
 @pytest.mark.parametrize("lab", ["id,fat\na,1\nb,2\n", "file,fat\na.0,1\na.1,1\nb.0,2\n"])
 def test_numbered_scans_find_their_references(saved, lab):
     for name in "a.0", "a.1", "b.0":
         folder = saved(COMMAS, f"scans/{name}").parent
     data = read_curves(folder, references=saved(lab, "lab.csv"))
     assert data["fat"].to_dict() == {"a.0": 1, "a.1": 1, "b.0": 2}
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([*ONE_SPECTRUM.values(), *TWO_SPECTRA.values()]),
+    st.lists(
+        st.tuples(st.floats(0, 1), st.integers(0, 200), st.text('09.,;\t \n\r"#:=*e-', max_size=3)),
+        max_size=3,
+    ),
+)
+def test_changed_text_is_read_or_refused(text, changes):
+    for place, length, new in changes:
+        at = int(place * len(text))
+        text = text[:at] + new + text[at + length :]
+    with suppress(CurvecastError), warnings.catch_warnings(action="ignore", category=CurvecastWarning):
+        curves = read_file(text.encode(), "file", CurveOptions()).as_curves("file")
+        assert curves.values.shape == (len(curves.ids), len(curves.grid))
+        assert (np.diff(curves.grid) > 0).all()

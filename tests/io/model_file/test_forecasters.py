@@ -20,7 +20,7 @@ RELEASED = [case for case in forecasters() if (FORMAT_1 / f"{case[0]}.model").ex
 def test_a_format_1_forecaster_forecasts_as_a_new_fit_does(name, model, data):
     loaded = cc.load(FORMAT_1 / f"{name}.model")
     assert repr(loaded) == repr(model)
-    assert_frame_equal(loaded.predict(3), model.fit(data).predict(3))
+    assert_frame_equal(loaded.predict(3), model.fit(data).predict(3), check_dtype=False)  # pandas 2 has ns
 
 
 def test_the_series_is_saved_before_cleaning_and_the_scheduler_not_at_all(tmp_path):

@@ -15,6 +15,7 @@ from curvecast.io.curves.wavelengths import Axis, choose_axis
 from curvecast.io.names import AXIS_NAME, is_named, option
 from curvecast.io.tables.table import Table
 
+_MOST_SIGNALS = 12
 _ANY_SIGNAL = r"|y|y.?axis|values?|signal|data"
 
 
@@ -89,8 +90,11 @@ def _axis(table: Table, scale: int, curve: str | None) -> Axis | None:
 def _as_spectra(table: Table, columns: list[int], grid: np.ndarray, unit: str) -> list[Spectrum]:
     """The columns as spectra without ids, unless their names are those of samples."""
     names = [table.header[at] for at in columns]
-    kinds = list(filter(None, map(signal_kind, names)))
-    if kinds and len(set(kinds[:2])) == len(kinds[:2]) and len(columns) <= 12:  # signals of one sample
+    # Abs, Abs.1, Abs.2 are samples.
+    kinds = list(filter(None, (signal_kind(name.rstrip("0123456789 ._#")) for name in names)))
+    are_signals = any(map(signal_kind, names)) and len(set(kinds[:2])) == len(kinds[:2])
+    has_dark = any(is_named(name, "dark") for name in names)
+    if (are_signals or has_dark) and len(columns) <= _MOST_SIGNALS:
         columns = [at for at in columns if signal_kind(table.header[at]) or table.is_numeric(at)]
         values = table.numbers(columns).T
         return preferring_one(
@@ -98,6 +102,8 @@ def _as_spectra(table: Table, columns: list[int], grid: np.ndarray, unit: str) -
         )
     signal = declared_unit(table, "y")
     if len(columns) == 1:
+        if unit == "cm-1" and names[0] == "A":  # as PerkinElmer writes it
+            return [Spectrum(grid, table.numbers(columns)[:, 0], unit, "absorbance")]
         name = "" if is_named(names[0], _ANY_SIGNAL) else names[0]
         return [Spectrum(grid, table.numbers(columns)[:, 0], unit, signal, name)]
     if any(names):

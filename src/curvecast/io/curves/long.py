@@ -65,7 +65,12 @@ def from_long(table: Table, id_column: str | None, signal: str | None) -> Curves
     order = np.argsort(rows, kind="stable")
     samples = np.split(order, np.cumsum(np.bincount(rows))[:-1])
     # A few absent rows are gaps; more mean that the samples have grids of their own.
-    if 4 * min(map(len, samples)) >= 3 * len(grid) and not _runs_back(wavelengths[samples[0]]):
+    counts = np.bincount(rows)
+    if (
+        counts.max() >= 0.8 * len(grid)
+        and 2 * counts.min() >= len(grid)
+        and not _runs_back(wavelengths[samples[0]])
+    ):
         values = np.full((len(ids), len(grid)), np.nan)
         values[rows, points] = measured
         curves = Curves(ids, grid, values, layout)

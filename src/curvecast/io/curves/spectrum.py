@@ -13,10 +13,10 @@ from curvecast.io.names import folded, is_named
 _SIGNALS = {
     "absorbance": r"abs(orbance|orbanz|orption)?|extinction|optical density|od|-?log ?(10)? ?\(?1/[rt]\)?",
     "reflectance": r"refl(ect(ance|ion)?|exion)?|(?<=%)r|r(?= ?%)|tgt\.?/ref",
-    "transmittance": r"trans(mittance|mission)?|(?<=%)t|t(?= ?%)",
+    "transmittance": r"trans(mittance|mission)?|(?<=%)tr?|t(?= ?%)",
     "Kubelka-Munk": r"kubelka.?m[uo]nk|k-?m",
     "intensity": r"(raman |relative )?intensity|int|(raw |ccd )?(counts?|cts)|arbitrary( units| intensity)?",
-    "processed": r"processed|scope( corrected.*)?|.*\(target\)|sample signal",
+    "processed": r"processed|scope( corrected.*)?|.*\(target\)|sample signal|dark subtracted",
 }
 _UNITS = {
     "cm-1": r"cm ?\^?[-−]1|1/cm|wave ?numbers?|raman ?shift|wellenzahl",
@@ -40,7 +40,7 @@ class Spectrum:
 def signal_kind(name: str) -> str | None:
     """The usual name of a signal, such as "absorbance" for ``Abs (AU)``; None if it is no known one."""
     for kind, spellings in _SIGNALS.items():
-        if is_named(name, rf"%? ?({spellings})\.? ?%?") or re.fullmatch(spellings, folded(name)):
+        if is_named(name, rf"%? ?({spellings})\.? ?%?( #1)?") or re.fullmatch(spellings, folded(name)):
             return kind
     return None
 
@@ -53,5 +53,11 @@ def grid_unit(text: str) -> str | None:
 
 def preferring_one(signals: Sequence[Spectrum]) -> list[Spectrum]:
     """The signals of one sample, with all but the most useful marked as spare."""
-    ranks = [[*_SIGNALS, None].index(signal_kind(spectrum.signal)) for spectrum in signals]
-    return [replace(each, is_spare=at != np.argmin(ranks)) for at, each in enumerate(signals)]
+    best = min(signals, key=_rank)
+    return [replace(each, is_spare=each is not best) for each in signals]
+
+
+def _rank(spectrum: Spectrum) -> tuple[bool, int, bool]:
+    is_unmeasured = not spectrum.values.any()  # some instruments write a column of zeros
+    is_blank = is_named(spectrum.signal, r"(dark|ref|background).*")
+    return is_unmeasured, [*_SIGNALS, None].index(signal_kind(spectrum.signal)), is_blank

@@ -104,11 +104,23 @@ def _resampled(
             row[:] = own_values
         else:
             row[:] = np.interp(grid, own_grid, own_values)
-            row[(grid < own_grid[0] - 2 * rounding) | (grid > own_grid[-1] + 2 * rounding)] = np.nan
+            row[_is_unmeasured(grid, own_grid, 2 * rounding)] = np.nan
             moved += 1
     if moved:
         notes.append(f"resampled {counted(moved, 'curve')} on one grid")
     return values
+
+
+def _is_unmeasured(grid: np.ndarray, own_grid: np.ndarray, rounding: float) -> np.ndarray:
+    """The points outside a curve's own range, or in a stretch that it skips, such as a water band."""
+    is_outside = (grid < own_grid[0] - rounding) | (grid > own_grid[-1] + rounding)
+    steps = np.diff(own_grid)
+    if len(steps) < 3:
+        return is_outside
+    is_skip = np.r_[False, steps[1:-1] > 5 * np.maximum(steps[:-2], steps[2:]), False]
+    step_at = np.clip(np.searchsorted(own_grid, grid) - 1, 0, len(steps) - 1)
+    is_within = (grid > own_grid[step_at] + rounding) & (grid < own_grid[step_at + 1] - rounding)
+    return is_outside | (is_skip[step_at] & is_within)
 
 
 def _no_shared_range(grids: Sequence[np.ndarray], names: Sequence[str]) -> CurvecastError:

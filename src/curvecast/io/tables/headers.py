@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from curvecast.io.names import ID_NAME, is_named
+from curvecast.io.names import AXIS_NAME, ID_NAME, is_named
 from curvecast.io.tables.extent import Row, is_full, is_remark, is_value, span, usual_width
 from curvecast.io.tables.numerals import MISSING, NUMBER
 from curvecast.io.tables.scales import is_axis, is_counter
@@ -13,7 +13,7 @@ from curvecast.io.tables.scales import is_axis, is_counter
 _PLAIN_NUMBER = re.compile(r"-?\d+[.,]?\d*([eE][-+]?\d+)?")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,6}[%°€$£].{0,4}|\w{1,4}/\w{1,6}|[ymdh]{2,4}[-/.:].*|units?|[nµμumck]?[mgl]|cm-1|[kmg]?wh?"
-    r"|a\.?u\.?|abs|pp[mb]|pcs|eur|usd|gbp|counts?|[hst-]|min|",
+    r"|a\.?u\.?|abs|pp[mb]|pcs|eur|usd|gbp|counts?|(ccd )?cts|rel\. 1/cm|[hst-]|min|",
     re.I,
 )
 
@@ -26,7 +26,7 @@ def find_header(rows: Sequence[Row], sample: Sequence[Row]) -> tuple[int | None,
     """The position of the header, if there is one, and of the first row of data. ``sample``: rows of data."""
     width = min(usual_width(sample), max(map(span, sample)))
     sample = [row for row in sample if len(row) >= width]
-    sample = sample[:: len(sample) // 20 + 1]
+    sample = sample[:: len(sample) // (20 if width < 100 else 6) + 1]
     rows = [row + [""] * (width - len(row)) for row in rows]
     value_columns = [column for column in range(width) if _holds_values(sample, column)]
     top = _preamble_end(rows, value_columns, width)
@@ -46,7 +46,7 @@ def find_header(rows: Sequence[Row], sample: Sequence[Row]) -> tuple[int | None,
     if not above:
         return None, first
     header = above.pop()
-    while above and above[-1] == header - 1:
+    while above and above[-1] == header - 1 and not _names_the_scale(rows[header], rows[header - 1]):
         below_id = value_columns[0] > 0 and [
             is_named(rows[at][0], ID_NAME) for at in (header - 1, header)
         ] == [True, False]
@@ -56,11 +56,17 @@ def find_header(rows: Sequence[Row], sample: Sequence[Row]) -> tuple[int | None,
     return header, max(header + 1, top if is_scaled else 0)
 
 
+def _names_the_scale(row: Row, above: Row) -> bool:
+    """Whether ``cm-1,%T`` is the header below a title, and not the units below a header."""
+    return is_named(row[0], AXIS_NAME) and not is_named(above[0], AXIS_NAME + "|x|")
+
+
 def _preamble_end(rows: Sequence[Row], value_columns: list[int], width: int) -> int:
     """The position below the last remark above the table, which starts where rows of values prevail."""
     if not value_columns:
         return 0
     start, lead = len(rows), 0
+    value_columns = value_columns[:: len(value_columns) // 40 + 1]
     for at, row in enumerate(rows):
         values = sum(is_value(row[column]) for column in value_columns)
         if span(row) <= width and 2 * values > len(value_columns) and not _has_names(row, value_columns):
@@ -156,7 +162,11 @@ def _form(cell: str) -> str:
 def _lies_apart(axis: np.ndarray, lower: list[np.ndarray]) -> bool:
     """Wavelengths that are uneven or out of order still lie apart from the measurements."""
     measured = np.concatenate([np.empty(0), *(each[1:] for each in lower)])
-    return bool(len(axis) >= 3 and len(measured) and axis.min() > 10 * np.quantile(np.abs(measured), 0.9))
+    return bool(
+        len(axis) >= 3
+        and len(measured)
+        and axis.min() > 10 * np.quantile(np.abs(measured), 0.9, method="nearest")
+    )
 
 
 def _is_scale_below_channels(rows: Sequence[Row]) -> bool:

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>", "-", "--", "–", "—", ".", "?"}
-MISSING |= {"none", "missing", ":", "..", "...", "…", "n/e"} | {"*" * count for count in range(3, 13)}
+MISSING |= {"none", "missing", ":", "---", "..", "...", "…", "n/e"} | {"*" * count for count in range(3, 13)}
 # Agencies mark a value as provisional, estimated or the like: "12 p", "12 bp", "12(P)", "12 [r]", "12*".
 FLAG = r"(?: [bcdefnprsuz]{1,3}| ?[(\[][a-zA-Z][)\]]| ?[*†])"
 TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 NUMBER = r"[-+−]?(?:\d+(?:[.,'’\xa0\u202f]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?"  # under either decimal mark
 _PLAINLY_A_POINT = re.compile(r"-?(\d+\.(\d\d?|\d{4,})|(0|\d{4,})\.\d+)")
+_MARKS_SWAPPED = bytes.maketrans(b".,", b",.")
 _PIECE = 1 << 18
 OTHER_MARK = {".": ",", ",": "."}
 
@@ -109,10 +110,7 @@ def _with_marks_swapped(cells: pa.Array) -> pa.Array:
         return cells
     cells = pa.concat_arrays([cells])  # a slice would bring the bytes of its whole array
     validity, offsets, text = cells.buffers()
-    codes = np.frombuffer(text, np.uint8)
-    swapped = ((codes | 2) == ord(".")).view(np.uint8)  # the two marks differ in this bit alone
-    swapped += swapped
-    swapped ^= codes
+    swapped = text.to_pybytes().translate(_MARKS_SWAPPED)
     return pa.Array.from_buffers(pa.string(), len(cells), [validity, offsets, pa.py_buffer(swapped)])
 
 

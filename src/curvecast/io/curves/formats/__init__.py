@@ -8,6 +8,8 @@ import re
 import struct
 from types import ModuleType
 
+import numpy as np
+
 from curvecast.errors import CurvecastError
 from curvecast.io.curves.spectrum import Spectrum
 
@@ -41,8 +43,11 @@ def format_of(raw: bytes) -> ModuleType | None:
 
 def read_format(module: ModuleType, raw: bytes, source: str) -> list[Spectrum]:
     try:
-        spectra = module.read(raw)
-        if not spectra or not all(len(each.grid) == len(each.values) > 0 for each in spectra):
+        with np.errstate(all="ignore"):  # damaged bytes may overflow; the results are checked
+            spectra = module.read(raw)
+        if all(each.is_spare for each in spectra) or not all(
+            len(each.grid) == len(each.values) > 0 for each in spectra
+        ):
             raise ValueError("it holds no whole spectrum")
     except CurvecastError as error:  # from a shared step, which calls the file "it"
         cause = str(error).split(". ")[0]

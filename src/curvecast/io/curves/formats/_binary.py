@@ -8,8 +8,7 @@ from curvecast.io.sources import check_limit
 def numbers_at(raw: bytes, offset: int, dtype: str, count: int) -> np.ndarray:
     if offset + count * np.dtype(dtype).itemsize > len(raw):
         raise ValueError("it ends early")
-    with np.errstate(invalid="ignore"):  # some bit patterns of NaN are announced
-        return np.frombuffer(raw, dtype, count, offset).astype(float)
+    return np.frombuffer(raw, dtype, count, offset).astype(float)
 
 
 def even_grid(first: float, last: float, count: int) -> np.ndarray:

@@ -41,9 +41,8 @@ def read(raw: bytes) -> list[Spectrum]:
     signals = {"raw counts": values}
     if has_reference:
         reference = numbers_at(raw, end + 20 + description_size, dtype, count)
-        with np.errstate(all="ignore"):
-            ratio = np.where(reference != 0, values / reference, np.nan)
-            signals["absorbance"] = np.where(ratio > 0, -np.log10(ratio), np.nan)
+        ratio = np.where(reference != 0, values / reference, np.nan)
+        signals["absorbance"] = np.where(ratio > 0, -np.log10(ratio), np.nan)
         signals |= {
             "transmittance" if signal == "transmittance" else "reflectance": ratio,
             "reference": reference,

@@ -30,7 +30,9 @@ def read(raw: bytes) -> list[Spectrum]:
             if status.data["npt"] <= LIMITS["columns"]:
                 kind = library.data.DataSeries if block.is_data_series() else library.data.Data
                 data = kind(block, status, key="", vel=0)
-                spectrum = Spectrum(data.x, data.y.astype(float), _UNITS.get(data.dxu, data.dxu), data.label)
+                spectrum = Spectrum(
+                    data.x, data.y.astype(float), _UNITS.get(data.dxu, str(data.dxu)), data.label
+                )
                 signals.setdefault(data.label, spectrum)
     except (LookupError, AttributeError, TypeError) as error:
         raise ValueError(f"a block is damaged ({error!r})") from None
