@@ -90,9 +90,10 @@ def test_blocks_share_nothing(make_panel, monkeypatch):
 def test_the_combination_is_a_trimmed_mean_of_repeated_members(members):
     values, counts = np.array(members).T
     repeated = np.sort(np.repeat(values, 10 * counts))
-    expected = repeated[3 * counts.sum() : 7 * counts.sum()].mean()
-    middle, distance = weighted_middle(
+    expected = repeated[2 * counts.sum() : 8 * counts.sum()].mean()
+    middle, distance, shares = weighted_middle(
         np.append(values, np.nan)[:, None, None], np.append(counts, 5.0)[:, None, None]
     )
     assert middle.item() == pytest.approx(expected)
+    assert shares[:-1] @ values == pytest.approx(expected)
     assert distance.item() == pytest.approx(np.abs(repeated - expected).mean())

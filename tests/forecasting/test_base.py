@@ -180,7 +180,7 @@ def test_one_shock_does_not_make_the_intervals_wild(forecaster, shock):
         "spike": calm + 200 * (steps == 119),
     }[shock]
     result = forecaster(12).fit(y).predict(12)
-    assert (result["hi-95"] - result["forecast"]).between(3, 2 * np.ptp(y)).all()
+    assert (result["hi-95"] - result["forecast"]).between(1.96, 2 * np.ptp(y)).all()
 
 
 def test_an_index_out_of_order_is_followed_with_a_warning():

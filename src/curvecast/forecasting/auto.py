@@ -8,25 +8,23 @@ import numpy as np
 from curvecast._state import saveable
 
 from .base import Forecaster
-from .data.seasons import repeat_to
 from .data.series import GriddedSeries
+from .ensemble.memory import remembered
 from .ensemble.parallel import run_tasks, workers
 from .ensemble.pool import forecast_block
 from .members.peers import split_into_blocks
 from .results import SeriesForecast
 from .running import Outcome
 
-LONGEST_MODELLED_HORIZON = 2000
 _BLOCKS_THAT_KEEP_WORKERS_BUSY = 4
 
 
 @saveable
 class AutoForecaster(Forecaster):
-    """Forecast one series or a panel by an ensemble of analogue and smoothing methods.
+    """Forecast one series or a panel by an ensemble of analogues, classical methods and a learned model.
 
-    Kernel means and local ridge fits predict from what followed similar windows of the series and of its
-    peers. They and some classical methods are weighted by their errors at earlier origins, which also
-    calibrate the intervals.
+    Each member is rehearsed at earlier origins. Its errors there set its weight, and the ensemble's errors
+    set the intervals.
 
     Parameters
     ----------
@@ -69,31 +67,24 @@ class AutoForecaster(Forecaster):
     def _forecast_series(
         self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int
     ) -> list[Outcome]:
-        blocks = split_into_blocks(series, min(horizon, LONGEST_MODELLED_HORIZON))
+        run = partial(self._run_blocks, series, horizon)
+        return [*remembered(self, series, horizon, probabilities, top, run)]
+
+    def _run_blocks(
+        self, series: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int
+    ) -> list[SeriesForecast]:
+        blocks = split_into_blocks(series, horizon)
         with workers(self.n_jobs, self.scheduler) as n_jobs:
-            # Workers take whole blocks if there are enough, and else the parts of one block at a time.
+            # Workers take whole blocks if there are enough, and else the members of one block at a time.
             across, within = (n_jobs, 1) if len(blocks) >= _BLOCKS_THAT_KEEP_WORKERS_BUSY else (1, n_jobs)
             tasks = [
-                partial(_forecast, [series[number] for number in block], horizon, probabilities, top, within)
+                partial(
+                    forecast_block, [series[number] for number in block], horizon, probabilities, top, within
+                )
                 for block in blocks
             ]
             done = run_tasks("Forecasting blocks of series", tasks, across)
-        results: dict[int, Outcome] = {}
+        results: dict[int, SeriesForecast] = {}
         for block, forecasts in zip(blocks, done, strict=True):
             results.update(zip(block, forecasts, strict=True))
         return [results[number] for number in range(len(series))]
-
-
-def _forecast(
-    block: list[GriddedSeries], horizon: int, probabilities: np.ndarray, top: int, n_jobs: int | None
-) -> list[SeriesForecast]:
-    season = block[0].season
-    modelled = min(horizon, max(LONGEST_MODELLED_HORIZON, season.period))
-    results = forecast_block(block, modelled, probabilities, top, n_jobs)
-    if modelled < horizon:
-        growth = np.sqrt(np.maximum(np.arange(1, horizon + 1) / modelled, 1))
-        for result in results:
-            result.point = repeat_to(result.point, season, horizon)
-            result.offsets = repeat_to(result.offsets, season, horizon) * growth
-            result.notes.append(f"beyond {modelled:,} steps the forecast repeats itself, in wider intervals")
-    return results

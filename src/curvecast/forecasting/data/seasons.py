@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .calendar import DAY, Calendar
+from .calendar import DAY, DAYS_A_YEAR, Calendar
 
 _SERIES_EXAMINED = 64
 _VALUES_EXAMINED = 4000
@@ -18,6 +18,20 @@ class Season:
     length: float  # of a cycle on average: 52.18 weeks, so that leap days and 53-week years shift nothing
     cycles_a_week: int = 0  # if a cycle is a day
     cycles_a_year: float = 0.0  # if a cycle is a day or a week
+
+    @property
+    def week(self) -> int:
+        """Steps in a week, if a cycle is a day or a week; else 0."""
+        return self.period * (self.cycles_a_week or (self.cycles_a_year > 0))
+
+    @property
+    def year(self) -> int:
+        """Steps in the 52 weeks after which weekday and date nearly return, if a cycle is a day or a week; else 0."""
+        return 52 * self.week if self.cycles_a_year else 0
+
+    def years(self, count: np.ndarray) -> np.ndarray:
+        """Steps in the whole number of weeks that is nearest to so many years."""
+        return np.rint(count * DAYS_A_YEAR / 7).astype(np.int64) * self.week
 
     def lags(self, cycles: np.ndarray | int) -> np.ndarray:
         """The number of steps in so many cycles."""

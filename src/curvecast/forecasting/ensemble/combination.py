@@ -1,8 +1,9 @@
-"""Weigh the members of the ensemble by their errors at earlier origins, and take their middle.
+"""Weigh the members' variants by their errors at earlier origins, and take their middle.
 
-Forecasts are arrays of (members, origins, steps). Origin 0 is the present, and NaN marks an absent member.
+Forecasts are arrays of (variants, origins, steps). Origin 0 is the present, and NaN marks an absent variant.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,40 +12,60 @@ from curvecast._runtime import compiled
 
 _SHARPNESS = 2.4
 _PEER_ORIGINS = 5.0  # the peers' verdict counts as much as this many origins of the series itself
-_BAND_SHARE = 0.4  # of a score that comes from nearby steps, and not from the whole horizon
-_MIDDLE = 0.4  # the share of the weight, around the median, that is averaged
+_NEXT_BAND = 0.6  # a band's errors count this much in judging the next band
+_MEMORY = 0.98  # an origin counts this much of the next nearer one
+_MIDDLE = 0.6  # the share of the weight, around the median, that is averaged
 _NEGLIGIBLE = 1e-9
+_OVER = 0.5
+_POWER = 0.35
 
 
-def band_starts(horizon: int) -> np.ndarray:
-    """The steps ahead are judged in bands, since a member that is good at first may be poor later."""
-    starts = np.unique([0, 2, 6, max(horizon // 2, 6)])
-    return starts[starts < horizon]
+@cache
+def bands_of(horizon: int) -> np.ndarray:
+    """The band of each step ahead. Bands are judged apart, since what is good at first may be poor later."""
+    starts = np.concatenate([[0, 1], 3 * 2 ** np.arange(16)])
+    return np.searchsorted(starts, np.arange(horizon), "right") - 1
+
+
+def overlaps(origins: np.ndarray, horizon: int) -> np.ndarray:
+    """For each pair of origins, the share of the steps ahead that they have in common."""
+    return np.maximum(1 - np.abs(origins[:, None] - origins) / horizon, 0)
 
 
 class Record(NamedTuple):
-    """How each member did, as (members, bands, origins). Each origin's entry leaves that origin out."""
+    """How each variant did, as (variants, bands, origins). Each origin's entry leaves that origin out."""
 
-    scores: np.ndarray  # the log of its absolute error over the median member's
+    scores: np.ndarray  # the log of its absolute error over the median variant's
     evidence: np.ndarray  # how many origins that rests on
 
     @classmethod
-    def of(cls, forecasts: np.ndarray, actual: np.ndarray) -> "Record":
-        scored, present = ~np.isnan(actual), ~np.isnan(forecasts[:, None, :, 0])
-        starts = band_starts(actual.shape[1])
-        # Band 0 is the whole horizon.
-        steps = np.arange(actual.shape[1])
-        bands = np.vstack([steps >= 0, np.searchsorted(starts, steps, "right") - 1 == np.c_[: len(starts)]])
-        bands = bands / bands.sum(axis=1, keepdims=True)
-        errors = bands @ np.fmax(np.abs(forecasts - actual), 0).swapaxes(1, 2)
-        coverage = bands @ scored.T
-        evidence = present * coverage / np.maximum(coverage.max(axis=1, keepdims=True), _NEGLIGIBLE)
+    def of(cls, forecasts: np.ndarray, actual: np.ndarray, origins: np.ndarray) -> "Record":
+        bands, scored = bands_of(actual.shape[1]), ~np.isnan(actual)
+        numbers = np.arange(bands[-1] + 1)
+        in_band = bands == numbers[:, None]
+        last_steps = np.searchsorted(bands, numbers, "right") - 1
+        present = ~np.isnan(forecasts[:, :, last_steps]).swapaxes(1, 2)
+        errors = present * (in_band @ np.fmax(np.abs(forecasts - actual), 0).swapaxes(1, 2))
         middle = np.maximum(present.sum(axis=0, keepdims=True) - 1, 0) // 2
         usual = np.take_along_axis(np.sort(np.where(present, errors, np.inf), axis=0), middle, axis=0)
-        others = 1 - np.eye(len(actual))
+
+        shared = overlaps(origins, actual.shape[1])
+        shared[0], shared[:, 0] = 0, 0
+        # Origins that share their steps ahead are partly the same evidence.
+        worth = _MEMORY ** np.arange(len(origins)) / np.maximum(shared.sum(axis=1), 1) ** _OVER
+        others = worth[:, None] * (1 - shared)
         floor = _NEGLIGIBLE * (np.abs(actual[scored]).max(initial=0.0) or 1.0)
         ratios = (errors @ others + floor) / (np.where(present, usual, 0.0) @ others + floor)
-        return cls(np.log(ratios).clip(-8, 3), evidence @ others)
+        coverage = (in_band / in_band.sum(axis=1, keepdims=True)) @ scored.T
+        evidence = (present * coverage) @ others
+
+        nearness = _NEXT_BAND ** np.abs(numbers[:, None] - numbers) * np.sqrt(in_band.sum(axis=1))
+        nearness *= coverage.any(
+            axis=1
+        )  # steps that no rehearsal reached are judged by the nearest that one did
+        nearness /= np.maximum(nearness.sum(axis=1, keepdims=True), _NEGLIGIBLE)
+        totals, evidence = nearness @ (np.log(ratios).clip(-8, 3) * evidence), nearness @ evidence
+        return cls(totals / np.maximum(evidence, _NEGLIGIBLE), evidence)
 
     @property
     def tally(self) -> np.ndarray:
@@ -52,41 +73,55 @@ class Record(NamedTuple):
         return np.array([self.scores * self.evidence, self.evidence])[..., 0]
 
     def weights(self, peers: np.ndarray) -> np.ndarray:
-        """As (members, bands, origins), given the peers' summed tallies. More evidence gives sharper weights."""
-        verdict = peers[0] / (peers[1] + _PEER_ORIGINS)
-        total = self.evidence * self.scores + _PEER_ORIGINS * verdict[:, :, None]
-        z = total / np.sqrt(self.evidence + _PEER_ORIGINS)
-        return np.exp(-_SHARPNESS * ((1 - _BAND_SHARE) * z[:, :1] + _BAND_SHARE * z[:, 1:]))
+        """As (variants, bands, origins), given the peers' summed tallies. More evidence gives sharper weights."""
+        peer_totals, peer_evidence = peers[..., None]
+        verdict = peer_totals / (peer_evidence + _PEER_ORIGINS)
+        total = self.evidence * self.scores + _PEER_ORIGINS * verdict
+        return np.exp(
+            -_SHARPNESS
+            * total
+            / (self.evidence + _PEER_ORIGINS)
+            * 3
+            * ((self.evidence + _PEER_ORIGINS) / 9) ** _POWER
+        )
 
 
-def weighted_middle(forecasts: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """At each origin and step, the members' trimmed weighted mean and their mean distance from it."""
+class Middle(NamedTuple):
+    points: np.ndarray  # (origins, steps): the trimmed weighted mean
+    disagreement: np.ndarray  # (origins, steps): the variants' mean distance from it
+    shares: np.ndarray  # of each variant in the present forecast
+
+
+def weighted_middle(forecasts: np.ndarray, weights: np.ndarray) -> Middle:
     values = np.ascontiguousarray(forecasts.transpose(1, 2, 0))
-    n_steps = values.shape[1]
-    bands = np.searchsorted(band_starts(n_steps), np.arange(n_steps), "right") - 1
-    return _middle(values, values.argsort(axis=2), np.ascontiguousarray(weights.transpose(2, 1, 0)), bands)
+    weights = np.ascontiguousarray(weights.transpose(2, 1, 0))
+    return Middle(*_middle(values, values.argsort(axis=2), weights, bands_of(values.shape[1]), _MIDDLE))
 
 
 @compiled
 def _middle(
-    values: np.ndarray, order: np.ndarray, weights: np.ndarray, bands: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    middles, distances = np.empty(values.shape[:2]), np.empty(values.shape[:2])
-    for origin in range(values.shape[0]):
-        for step in range(values.shape[1]):
+    values: np.ndarray, order: np.ndarray, weights: np.ndarray, bands: np.ndarray, kept: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    n_origins, n_steps, n_variants = values.shape
+    middles, distances = np.empty((n_origins, n_steps)), np.empty((n_origins, n_steps))
+    shares = np.zeros(n_variants)
+    for origin in range(n_origins):
+        for step in range(n_steps):
             value, weight, total = values[origin, step], weights[origin, bands[step]], 0.0
-            for member in range(len(value)):
-                total += 0.0 if np.isnan(value[member]) else weight[member]
-            low, high = (1 - _MIDDLE) / 2 * total, (1 + _MIDDLE) / 2 * total
+            for variant in range(n_variants):
+                total += 0.0 if np.isnan(value[variant]) else weight[variant]
+            low, high = (1 - kept) / 2 * total, (1 + kept) / 2 * total
             reached, middle = 0.0, 0.0
-            for member in order[origin, step]:
-                if not np.isnan(value[member]):
-                    share = min(reached + weight[member], high) - max(reached, low)
-                    middle += max(share, 0.0) * value[member]
-                    reached += weight[member]
-            middle /= high - low
+            for variant in order[origin, step]:
+                if not np.isnan(value[variant]):
+                    share = max(min(reached + weight[variant], high) - max(reached, low), 0.0) / (high - low)
+                    middle += share * value[variant]
+                    reached += weight[variant]
+                    if origin == 0:
+                        shares[variant] += share / n_steps
             distance = 0.0
-            for member in range(len(value)):
-                distance += 0.0 if np.isnan(value[member]) else weight[member] * abs(value[member] - middle)
+            for variant in range(n_variants):
+                if not np.isnan(value[variant]):
+                    distance += weight[variant] * abs(value[variant] - middle)
             middles[origin, step], distances[origin, step] = middle, distance / total
-    return middles, distances
+    return middles, distances, shares

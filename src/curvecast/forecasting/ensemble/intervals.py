@@ -1,8 +1,8 @@
-"""Prediction intervals from the errors made at earlier origins, step by step ahead.
+"""Quantiles, means and totals from the errors made at earlier origins, step by step ahead.
 
-An error is expected to be  difficulty(origin, step) × growth(step) × size(series, step).  The ratios of
+An error is expected to be  difficulty(origin, step) × growth(step) × size(series, step).  The signed ratios of
 actual to expected errors, each judged without its own origin, are pooled over a series' peers, and their
-quantiles give the half-widths.
+quantiles give the forecast's.
 """
 
 from collections.abc import Sequence
@@ -13,108 +13,108 @@ from scipy import special
 
 from ..data.series import GriddedSeries
 from ..members.peers import Cohort
+from .caution import caution
+from .rehearsal import Rehearsal
 
 _PROFILE_PRIOR = 8.0  # errors' worth of belief that a series has the usual growth
-_RATIOS_A_STEP = 400  # neighbouring steps are merged until they have this many
-_TAIL_RATIOS = 5  # a quantile needs this many ratios beyond it; further out, Student's t takes over
+_ERRORS_FOR_GROWTH = 40  # neighbouring steps are merged until they have this many
+_RATIOS_A_STEP = 400  # likewise
+_TAIL_RATIOS = 3  # a quantile needs this many ratios beyond it; further out, Student's t takes over
 _TAIL_FREEDOM = 4
 _STUDENT_ORIGINS = 2.0  # origins' worth of belief in Student's t
+_SYMMETRY_ORIGINS = 30.0  # in equal tails
 _PEER_ORIGINS = 8.0  # and in the size of the peers' errors
 _FEWEST_PEERS = 10
 _MEMORY = 0.97  # an origin counts this much of the next nearer one
-_DISAGREEMENT_POWER = 0.7
-_SHOCK = 10.0  # an error of so many times its difficulty
 _SHARE_OF_WORST = 0.5
 _HEADROOM = 2.0  # of the ceiling, over the mean error and over the present difficulty
-_TINY = 1e-300
+_UNTRIED = 2.0
+_CENTRE = 3.0
+_WIDE = 1.0
+# The mean is an integral of the quantiles. These slices of probability are thinner in the tails.
+_SLICES = np.diff(special.ndtr(np.linspace(-3, 3, 24)), prepend=0, append=1)
+_MIDPOINTS = np.cumsum(_SLICES) - _SLICES / 2
 
 
-class Rehearsal(NamedTuple):
-    """Arrays of (origins, steps), where origin 0 is the present."""
-
-    errors: np.ndarray  # NaN where unknown
-    difficulty: np.ndarray  # positive, in the units of the series
-
-    @classmethod
-    def of(
-        cls, series: GriddedSeries, ends: np.ndarray, errors: np.ndarray, disagreement: np.ndarray
-    ) -> "Rehearsal":
-        """From the errors at the origins `ends`, and how far the members of an ensemble disagreed there."""
-        period = series.season.period
-        # What was forecast from a mere stub of the series says little about the present.
-        errors = np.where(ends[:, None] >= min(max(3 * period, 4), 0.6 * len(series)), errors, np.nan)
-        disagreement = np.nan_to_num(disagreement)
-        recent, lasting = (_volatility(series, ends, span) for span in (max(5 * period, 6), len(series)))
-        doubt = 0.75 * disagreement + 0.25 * disagreement.mean(axis=1, keepdims=True) + 0.2 * recent
-        return cls(errors, doubt**_DISAGREEMENT_POWER * lasting ** (1 - _DISAGREEMENT_POWER))
-
-    def sizes(self) -> np.ndarray:
-        """The errors over their difficulty. A shock, such as a level shift, is not magnified by its aftermath.
-
-        It came when the difficulty was low, and has itself made the present difficulty high.
-        """
-        errors = np.abs(self.errors)
-        return np.minimum(errors / self.difficulty, np.maximum(errors / self.difficulty[0], _SHOCK))
-
-    def largest_size(self, period: int) -> np.ndarray:
-        """A ceiling on the error to expect at each step. Ratios run wild where one error dwarfs the others."""
-        seen = np.flatnonzero(~np.isnan(self.errors).all(axis=0))
-        if not len(seen):
-            return np.full(self.errors.shape[1], np.inf)
-        walk = _walk(self.errors.shape[1], period)
-        errors = np.abs(self.errors)
-        made = max(_SHARE_OF_WORST * np.nanmax(errors), _HEADROOM * np.nanmean(errors))
-        return np.maximum(made * np.maximum(walk / walk[seen[-1]], 1), _HEADROOM * self.difficulty[0] * walk)
+class Distribution(NamedTuple):
+    offsets: np.ndarray  # (probabilities, steps): each quantile less the point forecast
+    mean: np.ndarray
+    total_offsets: np.ndarray  # each quantile of the sum so far, less the sum of the point forecasts
 
 
-def offsets(
+def distributions(
     panel: Sequence[GriddedSeries],
     rehearsals: Sequence[Rehearsal],
     cohorts: Sequence[Cohort],
     probabilities: np.ndarray,
-) -> list[np.ndarray]:
-    """For each series, its quantiles less its point forecast, as (probabilities, steps)."""
-    signed = 2 * probabilities - 1
-    levels = np.maximum(np.abs(signed), 1e-3)
-    return [np.sign(signed)[:, None] * widths for widths in _half_widths(panel, rehearsals, cohorts, levels)]
+) -> list[Distribution]:
+    period, count = panel[0].season.period, len(probabilities)
+    by_step = _offsets(rehearsals, cohorts, period, np.concatenate([probabilities, _MIDPOINTS]), centred=True)
+    sums = [rehearsal.cumulative() for rehearsal in rehearsals]
+    in_total = _offsets(sums, cohorts, period, probabilities, centred=False)
+    found = []
+    is_alone = np.concatenate(
+        [np.full(len(cohort.targets), cohort.n_peers < _FEWEST_PEERS) for cohort in cohorts]
+    )
+    for number, (series, rehearsal) in enumerate(zip(panel, rehearsals, strict=True)):
+        errors, total_errors = by_step[number], in_total[number]
+        if is_alone[number]:
+            factors = caution(series, _SLICES @ np.abs(errors[count:]))
+            errors, total_errors = errors * factors, total_errors * factors
+        offsets = rehearsal.as_offsets(errors)
+        mean = _SLICES @ np.maximum(rehearsal.points[0] + offsets[count:], series.lowest)
+        found.append(Distribution(offsets[:count].copy(), mean, sums[number].as_offsets(total_errors)))
+    return found
 
 
-def _half_widths(
-    panel: Sequence[GriddedSeries],
+def _offsets(
     rehearsals: Sequence[Rehearsal],
     cohorts: Sequence[Cohort],
-    levels: np.ndarray,
+    period: int,
+    probabilities: np.ndarray,
+    centred: bool,
 ) -> list[np.ndarray]:
-    """For each series, an array of (levels, steps)."""
-    sizes = [rehearsal.sizes() for rehearsal in rehearsals]
-    widths = []
+    """For each series, its quantiles less its point forecast. If `centred`, that is the median."""
+    signed = [rehearsal.sizes() for rehearsal in rehearsals]
+    sizes = [np.abs(size) for size in signed]
+    walk = np.sqrt(1 + np.arange(sizes[0].shape[1]) / period)
+    tails = np.maximum(np.abs(special.stdtrit(_TAIL_FREEDOM, probabilities)), 1)[:, None]
+    offsets = []
     for cohort in cohorts:
-        period = panel[cohort.targets[0]].season.period
-        growth = _growth(sizes[: cohort.n_peers], period)
-        relative = [size / growth for size in sizes[: cohort.targets.stop]]
+        growth = _growth(sizes[: cohort.n_peers], walk)
+        relative = [size / growth for size in sizes[: max(cohort.n_peers, cohort.targets.stop)]]
         means = [np.nanmean(size) for size in relative[: cohort.n_peers] if np.nansum(size) > 0]
         usual = float(np.median(means)) if len(means) >= _FEWEST_PEERS else None
         expected = [_expected(size, usual) * growth for size in relative]
         with np.errstate(invalid="ignore", divide="ignore"):
-            ratios = np.vstack([sizes[peer] / expected[peer] for peer in range(cohort.n_peers)])
-        multiples = _multiples(np.where(np.isfinite(ratios), ratios, np.nan), levels)
+            ratios = np.vstack([signed[peer] / expected[peer] for peer in range(cohort.n_peers)])
+        multiples = _WIDE * _multiples(np.where(np.isfinite(ratios), ratios, np.nan), probabilities, centred)
         for number in cohort.targets:
-            size = expected[number][0] * rehearsals[number].difficulty[0]
-            if np.isnan(size).any():
-                size = _random_walk_error(panel[number], len(size))
-            ceiling = _student(levels)[:, None] * rehearsals[number].largest_size(period)
-            widths.append(np.minimum(multiples * size, ceiling))
-    return widths
+            rehearsal = rehearsals[number]
+            below, above = rehearsal.difficulty[:, 0] * np.where(
+                np.isnan(expected[number][0]), _UNTRIED * growth, expected[number][0]
+            )
+            ceiling = tails * _largest_error(rehearsal, walk)
+            errors = (multiples * np.where(multiples < 0, below, above)).clip(-ceiling, ceiling)
+            offsets.append(errors)
+    return offsets
 
 
-def _walk(horizon: int, period: int) -> np.ndarray:
-    return np.sqrt(1 + np.arange(horizon) / period)
+def _largest_error(rehearsal: Rehearsal, walk: np.ndarray) -> np.ndarray:
+    """A ceiling on the error to expect at each step. Ratios run wild where one error dwarfs the others."""
+    errors = np.abs(rehearsal.actual - rehearsal.points)
+    seen = np.flatnonzero(~np.isnan(errors).all(axis=0))
+    if not len(seen):
+        return np.full(len(walk), np.inf)
+    made = max(_SHARE_OF_WORST * np.nanmax(errors), _HEADROOM * np.nanmean(errors))
+    return np.maximum(
+        made * np.maximum(walk / walk[seen[-1]], 1), _HEADROOM * rehearsal.difficulty[1, 0] * walk
+    )
 
 
-def _growth(sizes: Sequence[np.ndarray], period: int) -> np.ndarray:
+def _growth(sizes: Sequence[np.ndarray], walk: np.ndarray) -> np.ndarray:
     """The usual error at each step, relative to a series' mean. Unseen steps grow like a random walk's."""
-    steps = np.arange(sizes[0].shape[1])
-    walk = _walk(len(steps), period)
+    steps = np.arange(len(walk))
     total, count = np.zeros(len(steps)), np.zeros(len(steps))
     for size in sizes:
         relative = size / walk
@@ -124,8 +124,8 @@ def _growth(sizes: Sequence[np.ndarray], period: int) -> np.ndarray:
             count += seen
     if not count.any():
         return walk
-    reach = int(40 // count[count > 0].mean())
-    total, count = _window_sums(total, reach), _window_sums(count, reach)
+    reach = int(_ERRORS_FOR_GROWTH // count[count > 0].mean())
+    total, count = _sums_around(total, reach), _sums_around(count, reach)
     seen = count > 0
     return walk * np.interp(steps, steps[seen], (total[seen] + 2) / (count[seen] + 2))
 
@@ -135,67 +135,62 @@ def _expected(sizes: np.ndarray, usual: float | None) -> np.ndarray:
 
     That in turn is shrunk to the peers' `usual` size, on the log scale.
     """
-    others = (1 - np.eye(len(sizes))) * _MEMORY ** np.abs(np.subtract.outer(*[np.arange(len(sizes))] * 2))
-    totals, counts = others @ np.nan_to_num(sizes), others @ ~np.isnan(sizes)
+    places = np.arange(len(sizes))
+    others = _MEMORY ** np.abs(places[:, None] - places)
+    np.fill_diagonal(others, 0)
+    known = ~np.isnan(sizes)
+    totals, counts = others @ np.where(known, sizes, 0.0), others @ known
     seen = counts.sum(axis=1, keepdims=True)
     overall = totals.sum(axis=1, keepdims=True) / np.where(seen > 0, seen, np.nan)
-    own = (_window_sums(totals, 1) + _PROFILE_PRIOR * overall) / (_window_sums(counts, 1) + _PROFILE_PRIOR)
+    own = (_sums_around(totals, 1) + _PROFILE_PRIOR * overall) / (_sums_around(counts, 1) + _PROFILE_PRIOR)
     if usual is None:
         return own
     trust = seen / (seen + _PEER_ORIGINS * sizes.shape[1])
-    return own**trust * usual ** (1 - trust)
+    return np.maximum(own, 0.01 * usual) ** trust * usual ** (1 - trust)
 
 
-def _window_sums(values: np.ndarray, reach: int) -> np.ndarray:
+def _sums_around(values: np.ndarray, reach: int) -> np.ndarray:
+    """Along the last axis, the sum of each value and those within `reach` of it."""
     steps = np.arange(values.shape[-1])
     sums = np.concatenate([np.zeros((*values.shape[:-1], 1)), values.cumsum(axis=-1)], axis=-1)
     return sums[..., np.minimum(steps + reach + 1, len(steps))] - sums[..., np.maximum(steps - reach, 0)]
 
 
-def _multiples(ratios: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """The quantiles of the ratios at each step, as (levels, steps); few ratios are helped by Student's t."""
-    n_steps = ratios.shape[1]
-    seen = ~np.isnan(ratios)
-    theory = _student(levels)
+def _multiples(ratios: np.ndarray, probabilities: np.ndarray, centred: bool) -> np.ndarray:
+    """The quantiles of the ratios at each step, as (probabilities, steps); few ratios are helped by Student's t."""
+    n_steps, seen = ratios.shape[1], ~np.isnan(ratios)
+    theory = special.stdtrit(_TAIL_FREEDOM, probabilities)  # its mean size is 1 at four degrees of freedom
     if not seen.any():
         return np.tile(theory[:, None], n_steps)
     counts = seen.sum(axis=0)
     n_groups = max(counts.sum() // _RATIOS_A_STEP, 1)
-    groups = np.minimum((np.cumsum(counts) - counts), counts.sum() - 1) * n_groups // counts.sum()
+    groups = np.minimum(np.cumsum(counts) - counts, counts.sum() - 1) * n_groups // counts.sum()
+    n_origins = np.count_nonzero(seen.any(axis=1))
+    skew = n_origins / (n_origins + _SYMMETRY_ORIGINS)
     centres, quantiles = [], []
     for group in np.unique(groups):
         steps = np.flatnonzero(groups == group)
         sample = ratios[:, steps][seen[:, steps]]
-        shown = np.minimum(levels, max(1 - _TAIL_RATIOS / len(sample), 0.5))
+        own = _quantiles(sample, probabilities)
+        if centred:
+            # The point stays the median. The tails keep their measured place, and the middle gives way.
+            own -= np.median(sample) * (1 - np.abs(2 * probabilities - 1) ** _CENTRE)
+            own = np.where(probabilities < 0.5, np.minimum(own, 0), np.maximum(own, 0))
+        mirrored = _quantiles(np.concatenate([sample, -sample]), probabilities)
         centres.append(np.average(steps, weights=counts[steps]))
-        quantiles.append(np.quantile(sample, shown, method="weibull") * theory / _student(shown))
+        quantiles.append(skew * own + (1 - skew) * mirrored)
     measured = np.array([np.interp(np.arange(n_steps), centres, row) for row in np.transpose(quantiles)])
-    n_origins = np.count_nonzero(seen.any(axis=1))
     return (n_origins * measured + _STUDENT_ORIGINS * theory[:, None]) / (n_origins + _STUDENT_ORIGINS)
 
 
-def _student(levels: np.ndarray) -> np.ndarray:
-    """Quantiles of |t|, whose mean is 1 at four degrees of freedom."""
-    return special.stdtrit(_TAIL_FREEDOM, (1 + levels) / 2)
-
-
-def _volatility(series: GriddedSeries, ends: np.ndarray, span: int) -> np.ndarray:
-    """A column of the mean absolute changes over a cycle, in the `span` values before each end; never 0."""
-    values, lag = series.filled, _lag_of_changes(series)
-    if len(values) == 1:  # a single value is taken to be uncertain by its size
-        return np.full((len(ends), 1), abs(values[0]) + _TINY)
-    sums = np.concatenate([np.zeros(lag + 1), np.abs(values[lag:] - values[:-lag]).cumsum()])
-    stops = np.maximum(ends, lag + 1)
-    starts = np.maximum(stops - span, lag)
-    floor = 0.05 * sums[-1] / (len(values) - lag) + 1e-14 * np.abs(values).max() + _TINY
-    return ((sums[stops] - sums[starts]) / (stops - starts) + floor)[:, None]
-
-
-def _lag_of_changes(series: GriddedSeries) -> int:
-    return series.season.period if len(series) >= series.season.period + 3 else 1
-
-
-def _random_walk_error(series: GriddedSeries, horizon: int) -> np.ndarray:
-    """For a series too short to have made any error."""
-    size = _volatility(series, np.array([len(series)]), len(series))[0]
-    return size * np.sqrt(1 + np.arange(horizon) // _lag_of_changes(series))
+def _quantiles(sample: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Where the sample runs out, a tail goes on as Student's t does."""
+    edge = min(_TAIL_RATIOS / len(sample), 0.25)
+    shown = probabilities.clip(edge, 1 - edge)
+    *quantiles, median = np.quantile(sample, [*shown, 0.5], method="weibull")
+    stretch = np.ones(len(shown))
+    beyond = shown != probabilities
+    stretch[beyond] = special.stdtrit(_TAIL_FREEDOM, probabilities[beyond]) / special.stdtrit(
+        _TAIL_FREEDOM, shown[beyond]
+    )
+    return median + stretch * (quantiles - median)

@@ -1,7 +1,7 @@
-"""Members that forecast from what followed similar windows, of the series itself or of its peers."""
+"""Members that forecast from what followed similar curves, of the series itself or of its peers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,157 +11,150 @@ from curvecast.neighbors import EuclideanSpace, Exclusion, Neighborhoods, Sizes,
 from ..data.seasons import Season, repeat_to
 from .base import Block, Forecasts, Kind, Matches
 from .context import context_points
-from .cycles import Cycles, shortest_window
-from .peers import Cohort
+from .cycles import Cycles, shortest_curve
 from .views import Examples, View, describe
 
-FEWEST_POOLED = 40
+_FEWEST_POOLED = 40
+_LONGEST_REACH = 2000  # steps, unless a week has more
+
+
+class _Library(NamedTuple):
+    """The curves to learn from, a row each."""
+
+    points: np.ndarray
+    departures: np.ndarray
+    known_at: np.ndarray  # when the last of its departures was known
+    series: np.ndarray
+    ends: np.ndarray
+
+
+class _Queries(NamedTuple):
+    """The curves to forecast from, a row each."""
+
+    points: np.ndarray
+    asked_at: np.ndarray
+    available: np.ndarray  # how many curves of the library were known by then
 
 
 @dataclass(frozen=True)
 class OwnAnalogues:
     view: View
-    adjusted: bool = False  # for the covariates' effect
-    name = "own analogues"
+    prior: float
     kind: Kind = "analogues"
-    prior = 1.0
 
-    def serves(self, block: Block) -> bool:
-        return not self.adjusted or any(series.covariates for series in block.series)
+    @property
+    def name(self) -> str:
+        return f"own analogues: {self.view.name}"
 
     def forecast(self, block: Block) -> list[Forecasts]:
-        found = []
-        for number, series in enumerate(block.series):
-            cycles = block.cycles(number, log=self.view.log, adjusted=self.adjusted)
-            context = context_points(cycles, direct_reach(len(series), series.season, block.horizon))
-            found.append(own_members(cycles, number, self.view, context, block.origins, block.horizon))
-        return found
+        panel = block.cycles[self.view.log]
+        return [self._of_series(cycles, number, block.horizon) for number, cycles in enumerate(panel)]
+
+    def _of_series(self, cycles: Cycles, number: int, horizon: int) -> Forecasts:
+        view, reach = self.view, _direct_reach(len(cycles.values), cycles.season, horizon)
+        known = cycles.examples(reach)
+        known_at, asked_at = cycles.ends[known] + reach, cycles.ends[cycles.rows]
+        available = np.count_nonzero(known_at <= asked_at[:, None], axis=1)
+        n_asked = np.count_nonzero(available >= FEWEST_FOR_LINEAR)
+        if not n_asked:
+            return _absent(view, cycles, horizon)
+        rows, examples = cycles.rows[:n_asked], describe(cycles, view, reach)
+        # The curves from before the oldest origin set the centre, and the weight of the context.
+        points = examples.points - examples.points[rows[-1] :].mean(axis=0)
+        context = context_points(cycles, reach)
+        if context.shape[1]:
+            spread = np.sqrt(np.square(points[rows[-1] :]).sum(axis=1).mean()) or 1.0
+            points = np.hstack([points, view.context * spread * context])
+        library = _Library(
+            points[known],
+            examples.departures[known],
+            known_at,
+            np.full(len(known), number),
+            cycles.ends[known],
+        )
+        queries = _Queries(points[rows], asked_at[:n_asked], available[:n_asked])
+        departures, index, weights = _fit(view, library, queries)
+        matches = Matches(library.series[index[0]], library.ends[index[0]], weights[0])
+        return Forecasts(_paths(cycles, examples, departures, horizon), matches)
 
 
 @dataclass(frozen=True)
 class PooledAnalogues:
     view: View
-    name = "pooled analogues"
+    prior: float
     kind: Kind = "analogues"
-    prior = 1.0
 
-    def serves(self, block: Block) -> bool:
-        return len(block.series) > 1
+    @property
+    def name(self) -> str:
+        return f"pooled analogues: {self.view.name}"
 
     def forecast(self, block: Block) -> list[Forecasts]:
-        panel = [block.cycles(number, log=self.view.log) for number in range(len(block.series))]
-        return pooled_members(panel, block.cohorts, self.view, block.origins, block.horizon)
-
-
-def fewest_values(period: int) -> int:
-    """How long a series must be to have analogues of its own."""
-    return shortest_window(period) + FEWEST_FOR_LINEAR * period
-
-
-def direct_reach(length: int, season: Season, horizon: int) -> int:
-    """How far ahead windows are asked about. Further out too few know the answer, and the forecast repeats."""
-    cycles = length // season.period
-    spare = cycles - fewest_values(season.period) // season.period + 1
-    return min(horizon, max(min(cycles // 2, spare), 1) * season.period)
-
-
-def own_members(
-    cycles: Cycles, number: int, view: View, context: np.ndarray, origins: np.ndarray, horizon: int
-) -> Forecasts:
-    """Forecasts from the ends numbered `origins`, each using only windows whose future was known by then."""
-    reach = direct_reach(len(cycles.values), cycles.season, horizon)
-    library = cycles.examples(reach)
-    known_at = cycles.ends[library] + reach
-    rows = origins[origins < cycles.n_windows]
-    available = np.count_nonzero(known_at <= cycles.ends[rows, None], axis=1)
-    rows, available = rows[available >= FEWEST_FOR_LINEAR], available[available >= FEWEST_FOR_LINEAR]
-    if not len(rows):
-        return Forecasts.absent(view.n_members, origins, horizon)
-
-    examples = describe(cycles, view, reach)
-    points = examples.points - examples.points.mean(axis=0)
-    if view.context and context.shape[1]:
-        spread = np.sqrt(np.square(points).sum() / len(points)) or 1.0
-        points = np.hstack([points, view.context * spread * context])
-    departures, index, weights = _fit(
-        view,
-        points[library],
-        examples.departures[library],
-        known_at,
-        points[rows],
-        cycles.ends[rows],
-        available,
-    )
-    matches = Matches(np.full(index.shape[1], number), cycles.ends[library[index[0]]], weights[0])
-    return Forecasts(_forecasts(cycles, examples, departures, rows, len(origins), horizon), matches)
-
-
-def pooled_members(
-    panel: Sequence[Cycles], cohorts: Sequence[Cohort], view: View, origins: np.ndarray, horizon: int
-) -> list[Forecasts]:
-    """The same for each series of a panel, from the windows of all its peers."""
-    members = [Forecasts.absent(view.n_members, origins, horizon)] * len(panel)
-    reach = direct_reach(max(len(cycles.values) for cycles in panel), panel[0].season, horizon)
-    # Without rescaling, only logarithms make the windows of different series comparable.
-    described = {
-        number: describe(cycles, view, reach)
-        for number, cycles in enumerate(panel)
-        if cycles.n_windows and (view.rescale or cycles.is_log)
-    }
-    parts = {number: _library(panel[number], number, described[number], reach) for number in described}
-    for cohort in cohorts:
-        peers = [parts[number] for number in described if number < cohort.n_peers]
-        targets = [number for number in cohort.targets if number in described]
-        if len(peers) < 2 or not targets:
-            continue
-        points, responses, known_at, sources, steps = map(np.concatenate, zip(*peers, strict=True))
-        in_time_order = np.sort(known_at)
-        asked = {}
-        for number in targets:
-            cycles = panel[number]
-            rows = origins[origins < cycles.n_windows]
-            moments = cycles.series.moments(cycles.ends[rows] - 1)
-            available = np.searchsorted(in_time_order, moments, side="right")
-            if (enough := available >= FEWEST_POOLED).any():
-                asked[number] = (
-                    rows[enough],
-                    described[number].points[rows[enough]],
-                    moments[enough],
-                    available[enough],
+        if len(block.series) == 1:
+            return []
+        view, panel, horizon = self.view, block.cycles[self.view.log], block.horizon
+        reach = _direct_reach(max(map(len, block.series)), block.season, horizon)
+        # Without rescaling, only logarithms make the curves of different series comparable.
+        described = {
+            number: describe(cycles, view, reach)
+            for number, cycles in enumerate(panel)
+            if len(cycles) and (view.rescale or cycles.is_log)
+        }
+        parts = {number: _library(panel[number], number, described[number], reach) for number in described}
+        found = {}
+        for cohort in block.cohorts:
+            peers = [parts[number] for number in described if number < cohort.n_peers]
+            if len(peers) < 2:
+                continue
+            library = _Library(*map(np.concatenate, zip(*peers, strict=True)))
+            in_time_order = np.sort(library.known_at)
+            asked = {
+                n: _queries(panel[n], described[n], in_time_order) for n in cohort.targets if n in described
+            }
+            asked = {number: queries for number, queries in asked.items() if len(queries.points)}
+            if not asked:
+                continue
+            together = _Queries(*map(np.concatenate, zip(*asked.values(), strict=True)))
+            departures, index, weights = _fit(view, library, together)
+            first = 0
+            for number, queries in asked.items():
+                own = departures[first : first + len(queries.points)]
+                matches = Matches(
+                    library.series[index[first]], library.ends[index[first]], weights[first].copy()
                 )
-        if not asked:
-            continue
-        _, queries, moments, available = map(np.concatenate, zip(*asked.values(), strict=True))
-        departures, index, weights = _fit(view, points, responses, known_at, queries, moments, available)
-        first = 0
-        for number, (rows, *_) in asked.items():
-            own = departures[first : first + len(rows)]
-            members[number] = Forecasts(
-                _forecasts(panel[number], described[number], own, rows, len(origins), horizon),
-                Matches(sources[index[first]], steps[index[first]], weights[first].copy()),
-            )
-            first += len(rows)
-    return members
+                found[number] = Forecasts(_paths(panel[number], described[number], own, horizon), matches)
+                first += len(own)
+        return [found.get(number) or _absent(view, cycles, horizon) for number, cycles in enumerate(panel)]
 
 
-def _library(cycles: Cycles, number: int, examples: Examples, reach: int) -> tuple[np.ndarray, ...]:
+def _direct_reach(length: int, season: Season, horizon: int) -> int:
+    """How far ahead curves are asked about. Further out, too few of them know the answer."""
+    period = season.period
+    cycles = length // period
+    spare = cycles - shortest_curve(period) // period - FEWEST_FOR_LINEAR + 1
+    return min(horizon, max(min(cycles // 2, spare), 1) * period, max(_LONGEST_REACH, season.week, period))
+
+
+def _library(cycles: Cycles, number: int, examples: Examples, reach: int) -> _Library:
     rows = cycles.examples(reach)
     rows = rows[examples.spreads[rows] > 0]
     ends = cycles.ends[rows]
     known_at = cycles.series.moments(ends + reach - 1)
-    return examples.points[rows], examples.departures[rows], known_at, np.full(len(rows), number), ends
+    return _Library(
+        examples.points[rows], examples.departures[rows], known_at, np.full(len(rows), number), ends
+    )
 
 
-def _fit(
-    view: View,
-    points: np.ndarray,
-    responses: np.ndarray,
-    known_at: np.ndarray,
-    queries: np.ndarray,
-    asked_at: np.ndarray,
-    available: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _queries(cycles: Cycles, examples: Examples, in_time_order: np.ndarray) -> _Queries:
+    asked_at = cycles.series.moments(cycles.ends[cycles.rows] - 1)
+    available = np.searchsorted(in_time_order, asked_at, side="right")
+    enough = available >= _FEWEST_POOLED
+    return _Queries(examples.points[cycles.rows[enough]], asked_at[enough], available[enough])
+
+
+def _fit(view: View, library: _Library, asked: _Queries) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """All fits of a view from one search, as (queries, fits, responses); and the first mean's neighbours."""
+    points, responses, known_at = library.points, library.departures, library.known_at
+    queries, asked_at, available = asked
     wanted = [np.rint(available**size) if size < 1 else np.minimum(size, available) for size in view.means]
     counts = np.column_stack([*wanted, np.minimum(view.neighbors if view.ridges else 1, available)])
     values, choice = np.unique(counts, return_inverse=True)
@@ -177,8 +170,9 @@ def _fit(
             wide = sizes.windows(found, choice[found.rows, -1:])
             fits.append(local_linear(wide, space, queries[found.rows], equal, responses, shrinkage)[:, 0])
         weights = narrow.weights()
-        heaviest = np.arange(len(weights))[:, None], np.argsort(-weights, axis=1, kind="stable")[:, :shown]
-        return np.concatenate(fits, axis=1), found.index[heaviest], weights[heaviest]
+        heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :shown]
+        rows = np.arange(len(weights))[:, None]
+        return np.concatenate(fits, axis=1), found.index[rows, heaviest], weights[rows, heaviest]
 
     future = Exclusion.between(known_at, asked_at + 1, np.full(len(asked_at), known_at.max()))
     fits, index, weights = map(
@@ -187,14 +181,20 @@ def _fit(
     return fits, index, weights / weights.sum(axis=1, keepdims=True)
 
 
-def _forecasts(
-    cycles: Cycles, examples: Examples, departures: np.ndarray, rows: np.ndarray, n_origins: int, horizon: int
-) -> np.ndarray:
-    anchors = examples.anchors[rows, None]
-    departures = (
-        departures.reshape(len(rows), -1, *anchors.shape[2:]) * examples.spreads[rows, None, None, None]
-    )
-    direct = (anchors + departures).reshape(len(rows), -1, anchors.shape[-1]).swapaxes(0, 1)
-    forecasts = np.full((len(direct), n_origins, horizon), np.nan)
-    forecasts[:, : len(rows)] = cycles.restore(repeat_to(direct, cycles.season, horizon), rows)
+def _absent(view: View, cycles: Cycles, horizon: int) -> Forecasts:
+    return Forecasts(np.broadcast_to(np.nan, (view.n_variants, cycles.n_origins, horizon)))
+
+
+def _paths(cycles: Cycles, examples: Examples, departures: np.ndarray, horizon: int) -> np.ndarray:
+    """From the fitted departures at the latest origins to forecasts, as (variants, origins, steps)."""
+    n_asked, season = len(departures), cycles.season
+    rows, places = cycles.rows[:n_asked], cycles.places[:n_asked]
+    _, n_anchors, reach = examples.anchors.shape
+    departures = departures.reshape(n_asked, -1, n_anchors, reach) * examples.spreads[rows, None, None, None]
+    paths = (examples.anchors[rows, None] + departures).reshape(n_asked, -1, reach).swapaxes(0, 1)
+    # Past their reach the paths repeat, unless that would hide a year or a week that other members know.
+    if not 0 < season.year <= len(cycles.values) and reach >= season.week:
+        paths = repeat_to(paths, season, horizon)
+    forecasts = np.full((len(paths), cycles.n_origins, horizon), np.nan)
+    forecasts[:, places, : paths.shape[2]] = cycles.restore(paths, rows)
     return forecasts

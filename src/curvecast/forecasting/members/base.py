@@ -1,33 +1,54 @@
 """What a member of the automatic forecaster is given, and what it gives back."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from ..data.series import GriddedSeries
-from .context import covariate_effect
 from .cycles import Cycles
-from .peers import cohorts_of
+from .peers import Cohort, cohorts_of
 
 Kind = Literal["analogues", "classical", "learned"]
 
 
 class Block:
-    """Series that may learn from each other, and how many cycles back each origin lies."""
+    """Series that may learn from each other, and the origins to forecast them from.
 
-    def __init__(self, series: Sequence[GriddedSeries], origins: np.ndarray, horizon: int):
+    An origin is a count of values. Those of a series descend from its length, which is the present.
+    """
+
+    def __init__(
+        self,
+        series: Sequence[GriddedSeries],
+        origins: Sequence[np.ndarray],
+        horizon: int,
+        given: Sequence[GriddedSeries] | None = None,
+    ):
+        self.given = given or series  # before the calendar's effects were taken out
         self.series, self.origins, self.horizon = series, origins, horizon
-        self.cohorts = cohorts_of(series)
-        self._cycles: dict[tuple[int, bool, bool], Cycles] = {}
+        self.season, self.cohorts = series[0].season, cohorts_of(series)
 
-    def cycles(self, number: int, *, log: bool, adjusted: bool = False) -> Cycles:
-        """Made when first needed, so that the members in one process share them."""
-        key = number, log, adjusted
-        if key not in self._cycles:
-            effect = covariate_effect(self.cycles(number, log=log)) if adjusted else None
-            self._cycles[key] = Cycles(self.series[number], log, effect)
-        return self._cycles[key]
+    @cached_property
+    def cycles(self) -> dict[bool, list[Cycles]]:
+        """The series cut into curves, by whether they are logged. The members in one process share them."""
+        pairs = list(zip(self.series, self.origins, strict=True))
+        return {log: [Cycles(series, origins, log) for series, origins in pairs] for log in (False, True)}
+
+    def teachers(self, cohort: Cohort) -> list[GriddedSeries]:
+        """The cohort's peers, then what had been seen by its end of the series that end later."""
+        first = self.series[cohort.targets.start]
+        end, teachers = first.moments(np.array([len(first) - 1]))[0], list(self.series[: cohort.n_peers])
+        for series in self.given[cohort.n_peers :]:
+            if length := int(np.searchsorted(series.moments(np.arange(len(series))), end, "right")):
+                teachers.append(series.until(length))
+        return teachers
+
+    def by_series(self, values: np.ndarray, numbers: range | None = None) -> list[np.ndarray]:
+        """Split (variants, the origins of these series in turn, steps) into an array for each series."""
+        counts = [len(self.origins[number]) for number in numbers or range(len(self.series))]
+        return np.split(values, np.cumsum(counts)[:-1], axis=1)
 
 
 class Matches(NamedTuple):
@@ -39,14 +60,12 @@ class Matches(NamedTuple):
 
 
 class Forecasts(NamedTuple):
-    """What one member makes of one series."""
+    """What one member makes of one series. NaN stands where it has nothing to say."""
 
-    values: np.ndarray  # (variants, origins, steps); origin 0 is the present. NaN where there is none.
+    values: np.ndarray  # (variants, origins, steps)
     matches: Matches | None = None
-
-    @classmethod
-    def absent(cls, count: int, origins: np.ndarray, horizon: int) -> "Forecasts":
-        return cls(np.full((count, len(origins), horizon), np.nan))
+    spreads: np.ndarray | None = None  # (2, origins, steps): the errors that it expects below and above
+    emphasis: np.ndarray | None = None  # a factor on its prior weight at each step
 
 
 class Member(Protocol):
@@ -62,7 +81,5 @@ class Member(Protocol):
     def prior(self) -> float:
         """The weight of each variant before any rehearsal."""
 
-    def serves(self, block: Block) -> bool: ...
-
     def forecast(self, block: Block) -> list[Forecasts]:
-        """For each series, from each origin, using nothing that came after that origin."""
+        """For each series, from each origin, using nothing after that origin. Empty if it does not apply."""

@@ -5,74 +5,75 @@ from functools import cached_property
 import numpy as np
 
 from ..data.series import GriddedSeries
-from .smoothing import seasonal_shapes, smooth
+from .smoothing import seasonal_shapes, smooth, smoothed_span
 
-MOST_WINDOWS = 2000
-_CYCLES_SMOOTHED = 20
-_FEWEST_SMOOTHED = 60
-_SHAPE_MEMORY = 0.8
+MOST_CURVES = 2000
+_OFFSET_FOR_ZEROS = 0.1  # of the unit, added before logarithms are taken
 _LOG_HEADROOM = 7.0  # a forecast on the log scale stays below a thousand times the record
+_CELLS_AT_A_TIME = 400_000
 
 
 class Cycles:
-    """Row i of every array belongs to the window that ends i cycles before the last value.
+    """Row i of every array belongs to the curve that ends i cycles before the last value."""
 
-    `effect` is what covariates add at each step, past and future; it is taken out first and put back last.
-    """
-
-    def __init__(self, series: GriddedSeries, log: bool, effect: np.ndarray | None = None):
+    def __init__(self, series: GriddedSeries, origins: np.ndarray, log: bool):
         self.series, self.season, self.period = series, series.season, series.season.period
-        self.effect = effect
         self.is_log = log and series.lowest == 0
-        self.unit = np.abs(series.filled).mean() or 1.0
-        self.offset = 0.1 if series.filled.min() <= 0 else 0.0
-        self.scaled = series.filled / self.unit
+        # The unit comes from before the oldest origin, so that no rehearsal depends on what followed it.
+        sizes = np.abs(series.filled)
+        self.unit = sizes[: max(origins[-1], np.argmax(sizes > 0) + 1)].mean() or 1.0
+        self.offset = _OFFSET_FOR_ZEROS if series.filled.min() <= 0 else 0.0
+        self.values = series.filled / self.unit
         if self.is_log:
-            self.scaled = np.log(self.scaled + self.offset)
-        self.values = self.scaled if effect is None else self.scaled - effect[: len(series)]
-        ends = len(series) - self.season.lags(np.arange(min(len(series) // self.period + 1, MOST_WINDOWS)))
-        self.ends = ends[ends > 0]
-        self.n_windows = np.count_nonzero(ends >= shortest_window(self.period))
-        self.phases = self.season.phases(np.arange(-max(_CYCLES_SMOOTHED * self.period, _FEWEST_SMOOTHED), 0))
+            self.values = np.log(self.values + self.offset)
+        ends = len(series) - self.season.lags(np.arange(min(len(series) // self.period + 1, MOST_CURVES)))
+        self.ends = ends[ends >= shortest_curve(self.period)]
+        # Only the origins at which a curve ends can be forecast from: their places, and those curves' rows.
+        self.n_origins = len(origins)
+        self.places, self.rows = np.nonzero(origins[:, None] == self.ends)
+
+    def __len__(self) -> int:
+        return len(self.ends)
 
     def restore(self, forecasts: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Forecasts (..., rows, steps) on the series' own scale."""
-        if self.effect is not None:
-            forecasts = forecasts + self.effect[self.ends[rows, None] + np.arange(forecasts.shape[-1])]
         if self.is_log:
-            forecasts = np.exp(np.minimum(forecasts, self.scaled.max() + _LOG_HEADROOM)) - self.offset
+            records = np.maximum.accumulate(self.values)[self.ends[rows, None] - 1]
+            forecasts = np.exp(np.minimum(forecasts, records + _LOG_HEADROOM)) - self.offset
         return forecasts * self.unit
 
     def past(self, cycles: int) -> np.ndarray:
-        """(windows, cycles, period), oldest cycle first. Before its start, a series repeats itself."""
+        """(curves, cycles, period), oldest cycle first. Before its start, a series repeats itself."""
         back = np.arange(self.period) - self.season.lags(np.arange(cycles, 0, -1))[:, None]
-        ends = self.ends[: self.n_windows, None, None]
-        steps = ends + back
+        steps = self.ends[:, None, None] + back
         return self.values[np.where(steps < 0, steps % self.period, steps)]
 
     def future(self, horizon: int) -> np.ndarray:
-        """(windows, horizon), with NaN past the last value."""
+        """(curves, horizon), with NaN past the last value."""
         padded = np.concatenate([self.values, np.full(horizon, np.nan)])
-        return padded[self.ends[: self.n_windows, None] + np.arange(horizon)]
+        return padded[self.ends[:, None] + np.arange(horizon)]
 
     def examples(self, horizon: int) -> np.ndarray:
-        """The windows that can be learnt from: what followed is known, and is not mostly filling."""
-        ends = self.ends[: self.n_windows]
-        rows = np.flatnonzero(ends + horizon <= len(self.values))
+        """The curves that can be learnt from: what followed is known, and is not mostly filling."""
+        rows = np.flatnonzero(self.ends + horizon <= len(self.values))
         seen = np.concatenate([[0], np.cumsum(~np.isnan(self.series.values))])
-        share = (seen[ends[rows] + horizon] - seen[ends[rows]]) / horizon
+        share = (seen[self.ends[rows] + horizon] - seen[self.ends[rows]]) / horizon
         return rows[share >= 0.6 * seen[-1] / len(self.values)]
 
     @cached_property
-    def shapes(self) -> np.ndarray:
-        """The seasonal term at each phase, as known at each end; phase 0 is the step after it."""
-        return seasonal_shapes(self.values, self.ends, self.phases, self.period, _SHAPE_MEMORY)
+    def decomposition(self) -> tuple[np.ndarray, np.ndarray]:
+        """At each curve's end, the smoothed level and the seasonal term at each phase after it."""
+        span = min(smoothed_span(self.period), len(self.values))
+        padded = np.concatenate([np.zeros(span), self.values])
+        phases, levels, shapes = self.season.phases(np.arange(-span, 0)), [], []
+        size = max(_CELLS_AT_A_TIME // span, 1)
+        for first in range(0, len(self), size):
+            ends = self.ends[first : first + size]
+            past, counts = padded[ends[:, None] + np.arange(span)], np.minimum(ends, span)
+            shapes.append(seasonal_shapes(past, counts, self.season))
+            levels.append(smooth(past - shapes[-1][:, phases], counts, trend=False)[0])
+        return np.concatenate(levels), np.concatenate(shapes)
 
-    @cached_property
-    def levels(self) -> np.ndarray:
-        """The exponentially smoothed level at each end."""
-        return smooth(self.values, self.ends, self.phases, self.shapes, factors=False, trend=False)[0]
 
-
-def shortest_window(period: int) -> int:
+def shortest_curve(period: int) -> int:
     return max(2 * period, 4)

@@ -1,4 +1,4 @@
-"""The ways in which the automatic forecaster compares windows, and what it predicts from each."""
+"""The ways in which the automatic forecaster compares curves, and what it predicts from each."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,54 +12,55 @@ _MOST_POINTS_A_CYCLE = 48
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """One search. Each of its fits, with each of its anchors, is a member of the ensemble.
+    """One search. Each of its fits, with each of its anchors, is a variant of one member.
 
     An anchor is a simple forecast; the fits predict how far the truth will depart from it.
     """
 
+    name: str
     log: bool
     cycles: int  # of look-back
-    remove: str  # from a window before it is compared: "nothing", "level", "shape" or "season"
+    remove: str  # from a curve before it is compared: "nothing", "level", "shape" or "season"
     anchors: tuple[str, ...]
-    means: tuple[float, ...]  # kernel means of this many windows, or (below 1) of this power of their number
+    means: tuple[float, ...]  # kernel means of this many curves, or (below 1) of this power of their number
     ridges: tuple[float, ...]
     neighbors: int = 100  # of the local ridge
     context: float = 0.0  # weight of the calendar and the covariates, against 1 for the past values
-    rescale: bool = False  # divide each window by its own spread
+    rescale: bool = False  # divide each curve by its own spread
 
     @property
-    def n_members(self) -> int:
+    def n_variants(self) -> int:
         return (len(self.means) + len(self.ridges)) * len(self.anchors)
 
 
 OWN_VIEWS = (
-    View(log=True, cycles=1, remove="nothing", anchors=("zero", "cycle"),
+    View(name="one cycle", log=True, cycles=1, remove="nothing", anchors=("zero", "cycle"),
          means=(0.5,), ridges=(0.0003, 0.005), neighbors=300, context=1.0),
-    View(log=True, cycles=2, remove="nothing", anchors=("zero",),
+    View(name="two cycles", log=True, cycles=2, remove="nothing", anchors=("zero",),
          means=(0.5, 0.9), ridges=(0.001, 0.02), context=1.0),
-    View(log=False, cycles=2, remove="level", anchors=("cycle", "season"),
+    View(name="changes", log=False, cycles=2, remove="level", anchors=("cycle", "season"),
          means=(0.75,), ridges=(0.003,), neighbors=200, context=0.4),
-    View(log=False, cycles=7, remove="season", anchors=("season", "smooth"),
+    View(name="departures", log=False, cycles=7, remove="season", anchors=("season", "smooth"),
          means=(0.75,), ridges=(0.01, 0.2), neighbors=50, context=2.0),
 )  # fmt: skip
 POOLED_VIEWS = (
-    View(log=False, cycles=14, remove="shape", anchors=("season", "smooth", "shape"),
+    View(name="long departures", log=False, cycles=14, remove="shape", anchors=("season", "smooth", "shape"),
          means=(12,), ridges=(0.025,), neighbors=64, rescale=True),
-    View(log=False, cycles=7, remove="level", anchors=("season", "cycle"),
+    View(name="changes", log=False, cycles=7, remove="level", anchors=("season", "cycle"),
          means=(5,), ridges=(0.003,), neighbors=64, rescale=True),
-    View(log=True, cycles=7, remove="level", anchors=("season", "cycle"),
+    View(name="relative changes", log=True, cycles=7, remove="level", anchors=("season", "cycle"),
          means=(5,), ridges=(0.003,), neighbors=64),
-    View(log=True, cycles=2, remove="season", anchors=("season", "smooth"),
+    View(name="departures", log=True, cycles=2, remove="season", anchors=("season", "smooth"),
          means=(30, 200), ridges=(0.12,)),
 )  # fmt: skip
 
 
 class Examples(NamedTuple):
-    """A row a window: where it lies, and the anchors and the spread that turn departures into forecasts."""
+    """A row a curve: where it lies, and the anchors and the spread that turn departures into forecasts."""
 
     points: np.ndarray
-    departures: np.ndarray  # (windows, anchors × steps), NaN where the future is not known yet
-    anchors: np.ndarray  # (windows, anchors, steps)
+    departures: np.ndarray  # (curves, anchors × steps), NaN where the future is not known yet
+    anchors: np.ndarray  # (curves, anchors, steps)
     spreads: np.ndarray
 
 
@@ -74,8 +75,8 @@ def describe(cycles: Cycles, view: View, horizon: int) -> Examples:
         "zero": lambda: np.zeros((count, period)),
         "cycle": lambda: past[:, -1],
         "shape": lambda: level + shape,
-        "season": lambda: level + cycles.shapes[:count],
-        "smooth": lambda: cycles.levels[:count, None] + cycles.shapes[:count],
+        "season": lambda: level + cycles.decomposition[1],
+        "smooth": lambda: cycles.decomposition[0][:, None] + cycles.decomposition[1],
     }
     anchors = np.stack([anchor_of[name]() for name in view.anchors], axis=1)[:, :, phases]
     if view.remove == "level":
@@ -108,7 +109,7 @@ def _weighted_by_recency(past: np.ndarray) -> np.ndarray:
 
 
 def _spreads(points: np.ndarray) -> np.ndarray:
-    """Each window's size, plus a share of the mean size until then, so that a calm spell is not magnified."""
+    """Each curve's size, plus a share of the mean size until then, so that a calm spell is not magnified."""
     sizes = np.sqrt(np.einsum("ij,ij->i", points, points))[::-1]
     spreads = (sizes + 0.2 * np.cumsum(sizes) / np.arange(1, len(sizes) + 1))[::-1]
     return np.where(spreads > 1e-9, spreads, 0.0)

@@ -11,8 +11,9 @@ from curvecast.estimators import KernelRegressor
 
 from ..data.seasons import repeat_to
 from ..data.series import GriddedSeries
-from ..ensemble.intervals import Rehearsal, offsets
-from ..members.cycles import MOST_WINDOWS
+from ..ensemble.intervals import distributions
+from ..ensemble.rehearsal import Rehearsal
+from ..members.cycles import MOST_CURVES
 from ..members.peers import Cohort
 from ..results import SeriesForecast
 from .transforms import Transform
@@ -41,16 +42,19 @@ class CurveRegression:
             )
         result.offsets = np.zeros((len(probabilities), horizon))
         if (probabilities != 0.5).any():  # the median is the point, and needs no rehearsal
-            errors = np.full((self.n_origins + 1, horizon), np.nan)
-            for row, origin in enumerate(self.origins(series), 1):
+            origins, points = [len(series)], [result.point]
+            for origin in self.origins(series):
                 try:
-                    point = self._from_end(series.until(origin), horizon).point
+                    points.append(self._from_end(series.until(origin), horizon).point)
                 except CurvecastError:  # so early that a fixed n_neighbors exceeds the curves
                     break
-                errors[row] = series.ahead_of(np.array([origin]), horizon)[0] - point
-            ends = len(series) - series.season.lags(np.arange(len(errors)))
-            rehearsal = Rehearsal.of(series, ends, errors, disagreement=np.zeros_like(errors))
-            (result.offsets,) = offsets([series], [rehearsal], [Cohort(range(1), 1)], probabilities)
+                origins.append(origin)
+            rehearsal = Rehearsal.of(series, np.array(origins), np.array(points))
+            (spread,) = distributions([series], [rehearsal], [Cohort(range(1), 1)], probabilities)
+            result.offsets, result.total_offsets = (
+                spread.offsets,
+                spread.total_offsets * (probabilities != 0.5)[:, None],
+            )
         return result
 
     def origins(self, series: GriddedSeries) -> list[int]:
@@ -94,7 +98,7 @@ class CurveRegression:
     def _pairs(self, series: GriddedSeries, cycle: int) -> np.ndarray:
         """The ends of the curves whose `cycle`-th successor is known and mostly observed, oldest first."""
         season = series.season
-        oldest = min(len(series) // season.period, MOST_WINDOWS)
+        oldest = min(len(series) // season.period, MOST_CURVES)
         ends = len(series) - season.lags(np.arange(oldest, cycle - 1, -1))
         ends = ends[ends >= self.transform.lag + _curve_length(series)]
         ends = ends[ends + season.lags(cycle) <= len(series)]

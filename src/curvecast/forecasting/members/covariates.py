@@ -1,0 +1,98 @@
+"""A member that smooths the series less what its covariates add, and adds that back for the steps ahead."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..data.seasons import Season
+from ..data.series import GriddedSeries
+from .base import Block, Forecasts, Kind
+from .context import covariate_terms
+from .histories import Histories, before, from_histories
+from .smoothing import seasonal_shapes, smoothed_span
+from .trends import lines, lines_around
+
+_PENALTIES = np.logspace(-3, 4, 15)
+_ROWS_A_TERM = 20
+_MOST_ROWS = 20_000
+_MOST_TERMS = 120
+_REFIT_AFTER = 0.05  # of the values: an origin nearer than this to the last fit reuses it
+
+
+@dataclass(frozen=True)
+class CovariateEffects:
+    prior: float
+    name = "covariate effects"
+    kind: Kind = "classical"
+
+    def forecast(self, block: Block) -> list[Forecasts]:
+        if not any(series.covariates for series in block.series):
+            return []
+        return from_histories(block, smoothed_span(block.season.period), partial(_forecasts, block))
+
+
+def _forecasts(block: Block, past: Histories) -> np.ndarray:
+    """On the raw and the log scale: without a season, with one, and as a repetition of the last cycle."""
+    season, horizon, span = block.season, block.horizon, past.values.shape[1]
+    cycle = Season(season.week, season.week) if 0 < 2 * season.week <= span else season
+    variants = []
+    for is_log in (False, True):
+        effects = np.vstack(
+            [_effects(block.series[n], block.origins[n], is_log, span, horizon) for n in past.numbers]
+        )
+        with np.errstate(invalid="ignore", divide="ignore"):
+            values = np.log(past.values) if is_log else past.values
+            rest = Histories(past.numbers, values - effects[:, :span], past.counts)
+        shapes = seasonal_shapes(rest.values, rest.counts, cycle)[:, cycle.phases(np.arange(-span, horizon))]
+        repeated = rest.at(cycle.period - cycle.phases(np.arange(horizon)))
+        paths = np.array(
+            [lines(rest, horizon, 1)[0], *lines_around(rest, shapes, season.period)[:2], repeated]
+        )
+        paths += effects[:, span:]
+        variants.append(np.exp(np.minimum(paths, 300)) if is_log else paths)
+    return np.concatenate(variants)
+
+
+def _effects(series: GriddedSeries, origins: np.ndarray, is_log: bool, span: int, horizon: int) -> np.ndarray:
+    """What the covariates add around each origin, by a ridge regression of the changes before it on theirs.
+
+    Curves seldom repeat a whole pattern of promotions or holidays; this learns from each step alone.
+    """
+    effects = np.full((len(origins), span + horizon), np.nan)
+    if not series.covariates:
+        return effects
+    season, values = series.season, series.values
+    if is_log:
+        values = np.log(np.where(values > 0, values, np.nan))
+    terms = np.hstack([covariate_terms(columns, len(series)) for columns in series.covariates.values()])
+    harmonics = min(
+        season.period // 6, 3, (min(len(series) // _ROWS_A_TERM, _MOST_TERMS) // terms.shape[1] - 1) // 2
+    )
+    harmonics *= len(series) >= 6 * season.period
+    angles = 2 * np.pi * np.arange(len(terms))[:, None] * np.arange(1, harmonics + 1) / season.length
+    waves = np.hstack([np.ones((len(terms), 1)), 0.5 * np.cos(angles), 0.5 * np.sin(angles)])
+    design = (terms[:, :, None] * waves[:, None]).reshape(len(terms), -1)
+    lag = next(lag for lag in (season.week, season.period, 1) if 0 < 4 * lag <= len(series) or lag == 1)
+    steps = np.arange(max(lag, len(series) - _MOST_ROWS), len(series))
+    steps = steps[~np.isnan(values[steps] - values[steps - lag])]
+    causes, changes = design[steps] - design[steps - lag], values[steps] - values[steps - lag]
+    fitted_at, effect = 0, None
+    for row in reversed(range(len(origins))):
+        origin, count = origins[row], np.searchsorted(steps, origins[row])
+        if count < 5 or (is_log and series.filled[max(origin - span, 0) : origin].min() <= 0):
+            continue
+        if effect is None or row == 0 or origin > (1 + _REFIT_AFTER) * fitted_at:
+            fitted_at, effect = origin, design @ _ridge(causes[:count], changes[:count])
+        effects[row] = before(effect, origins[row : row + 1] + horizon, span + horizon)
+    return effects
+
+
+def _ridge(causes: np.ndarray, changes: np.ndarray) -> np.ndarray:
+    """With the penalty that generalised cross-validation prefers."""
+    powers, axes = np.linalg.eigh(causes.T @ causes)
+    projected = changes @ causes @ axes
+    coefficients = projected / (powers + _PENALTIES[:, None])
+    squares = changes @ changes - (coefficients * (2 * projected - powers * coefficients)).sum(axis=1)
+    freedom = len(changes) - (powers / (powers + _PENALTIES[:, None])).sum(axis=1)
+    return axes @ coefficients[np.argmin(np.where(freedom >= 2, squares / freedom**2, np.inf))]

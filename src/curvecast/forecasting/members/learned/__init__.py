@@ -1,0 +1,1 @@
+"""The member that learns across the panel, from origins at every phase."""
