@@ -19,6 +19,11 @@ from .io.curves import read_curves as read_curves
 from .io.model_file import load as load
 from .io.model_file import save as save
 from .io.series import read_series as read_series
+from .lab import inspect as inspect
+from .lab import select_samples as select_samples
+from .lab import transfer as transfer
+from .lab import update as update
+from .lab import validate as validate
 from .metrics import mad_outliers as mad_outliers
 from .metrics import relative_squared_error as relative_squared_error
 from .selection import Quantiles as Quantiles

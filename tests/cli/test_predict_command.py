@@ -19,7 +19,7 @@ def test_the_table_has_ids_predictions_intervals_and_flags(run, meat, model):
     meat.iloc[:5, ::-1].to_csv("new.csv")
     outcome = run("predict m new.csv")
     table = outcome.table
-    assert list(table) == ["sample", "fat", "fat-lo-90", "fat-hi-90", "unusual", "novelty"]
+    assert list(table) == ["sample", "fat", "fat-lo-90", "fat-hi-90", "unusual", "novelty", "reason"]
     assert table["sample"].tolist() == ["M001", "M002", "M003", "M004", "M005"]
     assert table.iloc[:, 2:4].to_numpy() == pytest.approx(
         model.predict_interval(meat.iloc[:5, 3:]), rel=1e-10
@@ -55,7 +55,7 @@ def test_too_few_rows_lose_the_default_interval_but_not_the_prediction(run, refu
     assert "There are no intervals." in Path("page.html").read_text()
     outcome = run("predict m meat.csv")
     assert list(outcome.table)[:6] == ["sample", "fat", "fat-lo-90", "fat-hi-90", "water", "unusual"]
-    assert "No interval for water. A 90% interval needs at least 9" in outcome.err
+    assert "No interval for water. A level of 90% needs at least 9" in outcome.err
     assert "needs at least 9" in refusal("predict m meat.csv --level 90")
 
 

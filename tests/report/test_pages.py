@@ -57,6 +57,7 @@ def test_the_pages_have_their_plots(pages):
         "Residuals",
         "Comparison with PLS",
         "Selection",
+        "Wavelengths that matter",
         "Curves",
         "Suspect samples",
     ]
@@ -122,7 +123,7 @@ def test_in_a_browser_at_desktop_and_phone_width(pages, tmp_path):
     ]
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
     views = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", dom, re.DOTALL)[1]))
-    assert [len(view["pictures"]) for view in views] == [6, 6, 5, 5, 2, 2]
+    assert [len(view["pictures"]) for view in views] == [7, 7, 5, 5, 2, 2]
     for view in views:
         assert (view["overflow"], view["injected"]) == (0, 0)
         assert '<b id="x">$a^$ & 脂肪' in view["text"]

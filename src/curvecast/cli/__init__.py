@@ -10,9 +10,13 @@ from .. import __version__
 from .backtest import backtest
 from .fit import fit
 from .forecast import forecast
+from .inspect import inspect
 from .option_groups import with_option_groups
 from .predict import predict
+from .revise import transfer, update
+from .select import select
 from .terminal import with_plain_messages
+from .validate import validate
 
 app = typer.Typer(
     add_completion=False,
@@ -20,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (fit, predict, forecast, backtest):
+for command in (inspect, select, fit, predict, validate, update, transfer, forecast, backtest):
     app.command(no_args_is_help=True)(with_option_groups(with_plain_messages(command)))
 
 

@@ -33,6 +33,20 @@ def read_samples(path: str, reading: CurveReading, has_curve: bool = True) -> pd
     return samples
 
 
+def read_curves_alone(path: str, reading: CurveReading) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The samples, and their curves."""
+    samples = read_samples(path, reading)
+    return samples, curve_in(samples)
+
+
+def curve_in(samples: pd.DataFrame) -> pd.DataFrame:
+    if not curve_columns(samples):
+        raise CurvecastError(
+            f"{samples.attrs['source']} has no curve (columns named by wavelength). Check the file, and --layout."
+        )
+    return samples[curve_columns(samples)]
+
+
 def named_columns(samples: pd.DataFrame, options: list[str] | None) -> list[str]:
     wanted = names(options, samples.columns)
     for name in wanted:
@@ -47,13 +61,16 @@ def _is_id(samples: pd.DataFrame, name: str) -> bool:
     return not isinstance(samples.index, pd.RangeIndex) and folded(name) == folded(samples.index.name)
 
 
-def fit_arguments(samples: pd.DataFrame, targets: list[str], roles: Roles) -> dict[str, Any]:
-    """The arguments of `fit` after X."""
-    y = pd.concat([numeric_column(samples, name) for name in targets], axis=1)
-    arguments = {"y": y.iloc[:, 0] if len(targets) == 1 else y}
+def labels_in(samples: pd.DataFrame, name: str) -> Any:
+    """A column that sorts the rows into groups; it may be that of the ids."""
+    return samples.index if _is_id(samples, name) else samples[find_column(samples, name)]
+
+
+def row_arguments(samples: pd.DataFrame, roles: Roles) -> dict[str, Any]:
+    """The arguments of `fit` after X and y."""
+    arguments = {}
     if roles.group is not None:
-        is_id = _is_id(samples, roles.group)
-        arguments["groups"] = samples.index if is_id else samples[find_column(samples, roles.group)]
+        arguments["groups"] = labels_in(samples, roles.group)
     if roles.weight is not None:
         arguments["sample_weight"] = numeric_column(samples, roles.weight)
     if roles.censored is not None:

@@ -73,6 +73,11 @@ def about(path: str, data: pd.DataFrame) -> str:
     return f"{Path(source_name(path)).name or path}: {data.attrs['summary']}."
 
 
+def facts(model_facts: Any) -> dict[str, Any]:
+    """What a model is, without the parts that have their own keys in JSON."""
+    return {name: value for name, value in vars(model_facts).items() if name not in ("summary", "notes")}
+
+
 def write_page(page: str, path: Path) -> None:
     write(page, path)
     tell(f"Wrote the report {path}.")

@@ -6,16 +6,17 @@ from typing import Any
 
 from .. import estimators
 from ..errors import CurvecastError
-from ..io.names import find_name
+from ..io.names import find_name, folded
 from ..semimetrics import Precomputed
 from .option_groups import given
-from .options import ForecasterOptions, ModelOptions, candidates, flag
+from .options import FitOptions, ForecasterOptions, ModelOptions, candidates, flag, wavelength_ranges
 from .semimetric_specs import semimetric_of
 from .terminal import tell
 
 # With no --model, the first of these that takes all the given options is used.
 REGRESSORS: dict[str, tuple[str, dict[str, str]]] = {
     "auto": ("AutoCurveRegressor", {}),
+    "pls": ("PLSRegressor", {}),
     "local-linear": ("LocalLinearRegressor", {}),
     "kernel": ("KernelRegressor", {}),
     "median": ("DistributionRegressor", {"statistic": "median"}),
@@ -23,7 +24,21 @@ REGRESSORS: dict[str, tuple[str, dict[str, str]]] = {
     "distance": ("DistanceRegressor", {}),
     "functional-linear": ("FunctionalLinearRegressor", {}),
 }
-_TUNED = {"n_neighbors", "bandwidth", "rank", "ridge", "penalty", "response_bandwidth", "pilot", "lmbda"}
+CLASSIFIERS: dict[str, tuple[str, dict[str, str]]] = {
+    "auto": ("AutoCurveClassifier", {}),
+    "kernel": ("KernelClassifier", {}),
+}
+_TUNED = {
+    "n_components",
+    "n_neighbors",
+    "bandwidth",
+    "rank",
+    "ridge",
+    "penalty",
+    "response_bandwidth",
+    "pilot",
+    "lmbda",
+}
 _OF_EVERY_FORECASTER = ("period", "clean", "n_jobs", "scheduler")
 _OF_KERNEL_FORECASTER = {"transform", "lmbda", "difference", "n_origins"}
 # These options act only when another has one of some values.
@@ -36,13 +51,24 @@ _DEPENDS_ON = {
 }
 
 
-def regressor_of(options: ModelOptions, mixing: Collection[str] = ()) -> Any:
+def estimator_of(options: FitOptions, mixing: Collection[str], is_classifier: bool) -> Any:
     """`mixing` names the given options that need a semi-metric, to mix other columns with the curve."""
     settings = _settings(options)
-    takes = {name: _parameters(name) for name in REGRESSORS}
+    if options.ranges:
+        settings["ranges"] = wavelength_ranges(options.ranges)
+    if options.pretreatment and options.pretreatment != ["auto"]:
+        settings["pretreatment"] = ",".join(options.pretreatment).split(",")
+    else:
+        settings.pop("pretreatment", None)
+    models = CLASSIFIERS if is_classifier else REGRESSORS
+    if folded(options.model or "") in REGRESSORS.keys() - models.keys():
+        raise CurvecastError(
+            f"--model {options.model} predicts numbers, but the target holds classes: use {' or '.join(models)}."
+        )
+    takes = {name: _parameters(class_name) for name, (class_name, _) in models.items()}
     for parameters in takes.values():
         parameters.update(mixing if "semimetric" in parameters else ())
-    return _regressor(_choose(options.model, [*settings, *mixing], takes), settings)
+    return _estimator(*models[_choose(options.model, [*settings, *mixing], takes)], settings)
 
 
 def forecaster_of(options: ModelOptions, own: ForecasterOptions) -> Any:
@@ -53,14 +79,14 @@ def forecaster_of(options: ModelOptions, own: ForecasterOptions) -> Any:
         raise CurvecastError("With --scheduler the cluster's workers do the work: leave out --n-jobs.")
     shared = set(_OF_EVERY_FORECASTER)
     takes = {"auto": shared | {"covariates", "holidays"}}
-    for name in ["kernel", *(name for name in REGRESSORS if name != "auto")]:
-        takes[name] = shared | _OF_KERNEL_FORECASTER | _parameters(name)
+    for name in ["kernel", *(name for name in REGRESSORS if name not in ("auto", "pls"))]:
+        takes[name] = shared | _OF_KERNEL_FORECASTER | _parameters(REGRESSORS[name][0])
     name = _choose(options.model, [*settings, *own_settings], takes)
     if name == "auto":
         return AutoForecaster(**own_settings)
     if own.difference is not None and own.difference.isdecimal():
         own_settings["difference"] = int(own.difference)
-    regressor = _regressor(name, settings)
+    regressor = _estimator(*REGRESSORS[name], settings)
     if takes_distances(regressor):
         raise CurvecastError(
             "A forecaster cuts its own curves, so it takes no precomputed distances: use l2."
@@ -72,6 +98,10 @@ def rival_forecasters(models: Iterable[str], own: ForecasterOptions) -> dict[str
     """These models with their default settings, but for the options that every forecaster takes."""
     shared = ForecasterOptions(**{name: getattr(own, name) for name in _OF_EVERY_FORECASTER})
     return {model: forecaster_of(ModelOptions(model=model), shared) for model in models}
+
+
+def names_distances(options: ModelOptions) -> bool:
+    return options.semimetric is not None and isinstance(semimetric_of(options.semimetric), Precomputed)
 
 
 def takes_distances(regressor: Any) -> bool:
@@ -89,8 +119,8 @@ def _settings(options: ModelOptions | ForecasterOptions) -> dict[str, Any]:
     return {name: candidates(name, value) if name in _TUNED else value for name, value in settings.items()}
 
 
-def _parameters(model: str) -> set[str]:
-    names = set(inspect.signature(getattr(estimators, REGRESSORS[model][0])).parameters)
+def _parameters(class_name: str) -> set[str]:
+    names = set(inspect.signature(getattr(estimators, class_name)).parameters)
     return names | {"scatter"} if "semimetric" in names else names
 
 
@@ -115,11 +145,10 @@ def _flags(parameters: Iterable[str]) -> str:
     return ", ".join(map(flag, parameters))
 
 
-def _regressor(name: str, settings: dict[str, Any]) -> Any:
+def _estimator(class_name: str, fixed: dict[str, str], settings: dict[str, Any]) -> Any:
     scatter = settings.pop("scatter", None)
     if scatter is not None:
         settings.setdefault("semimetric", "l2")
     for key in {"semimetric", "fit_semimetric"} & set(settings):
         settings[key] = semimetric_of(settings[key], scatter)
-    class_name, fixed = REGRESSORS[name]
     return getattr(estimators, class_name)(**fixed, **settings)

@@ -10,7 +10,13 @@ import typer
 
 from ..errors import CurvecastError
 
-_FLAGS = {"random_state": "--seed", "lmbda": "--lambda", "n_origins": "--calibration-origins"}
+_FLAGS = {
+    "random_state": "--seed",
+    "lmbda": "--lambda",
+    "n_origins": "--calibration-origins",
+    "ranges": "--range",
+    "id_column": "--id",
+}
 
 
 def flag(parameter: str) -> str:
@@ -61,6 +67,19 @@ def candidates(parameter: str, text: str) -> Any:
     return values if len(values) > 1 else values[0]
 
 
+def wavelength_ranges(texts: list[str]) -> list[tuple[float, float]]:
+    ranges = []
+    for text in ",".join(texts).split(","):
+        try:
+            low, high = map(float, text.split(":"))
+        except ValueError:
+            raise CurvecastError(
+                f"--range takes two wavelengths with a colon, as in 950:1500; got {text!r}."
+            ) from None
+        ranges.append((low, high))
+    return ranges
+
+
 def forecast_levels(texts: list[str] | None) -> list[float]:
     return numbers("--level", texts or ["80,95"])
 
@@ -72,6 +91,11 @@ def forecast_quantiles(texts: list[str] | None) -> list[float] | None:
 Json = Annotated[bool, option("", "Give the result as JSON.", "--json")]
 Report = Annotated[Path | None, option("PAGE.html", "Write a page with the plots.", "--report")]
 CsvOutput = Annotated[Path | None, option("FILE", "Write the result here, not to stdout.", "--output", "-o")]
+ModelFile = Annotated[str, argument("MODEL", "A model saved by fit, update or transfer.")]
+Targets = Annotated[
+    list[str] | None,
+    option("COLUMNS", "The reference values, if not under the model's names.", "--target", "-t"),
+]
 SeriesFile = Annotated[str, argument("DATA", "A table with one series or many; - for standard input.")]
 ReportSeries = Annotated[list[str] | None, option("IDS", "The series that the report draws.")]
 Horizon = Annotated[int, option("N", "How many steps ahead.")]
@@ -155,6 +179,26 @@ class ModelOptions:
     n_basis: Annotated[int | None, _model("N", "B-splines of functional-linear.")] = None
     response_bandwidth: Annotated[str | None, _model("VALUES", "Smoothing of median and mode.")] = None
     gap: Annotated[int | None, _model("N", "Hold out N rows on each side of a row too.")] = None
+
+
+@dataclass
+class FitOptions(ModelOptions):
+    model: Annotated[
+        str | None,
+        _model(
+            "NAME",
+            "auto (the default), pls, kernel, local-linear, distance, functional-linear, median or mode. For "
+            "classes, auto or kernel.",
+        ),
+    ] = None
+    ranges: Annotated[
+        list[str] | None,
+        _model("LOW:HIGH", "Keep auto or pls to these wavelengths; may be repeated.", "--range"),
+    ] = None
+    n_components: Annotated[str | None, _model("VALUES", "The components of pls.")] = None
+    pretreatment: Annotated[
+        list[str] | None, _model("NAMES", "For pls: raw, snv, d1, snv+d1, d2:21+snv and so on.")
+    ] = None
 
 
 _forecaster = partial(option, panel="Forecaster")

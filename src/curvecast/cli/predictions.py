@@ -9,7 +9,8 @@ import pandas as pd
 from .._checks import check_count, check_level
 from ..errors import CurvecastError, listing, warn
 from ..estimators.inputs import Rows
-from ..io.names import counted, quoted
+from ..io.names import quoted
+from ..lab.validating import NONE_OF_THESE
 from ..report.wording import USUAL_LEVEL
 
 Columns = Iterator[tuple[str, Any]]
@@ -29,17 +30,10 @@ def prediction_table(
         check_count("--nearest", nearest)
     columns: list[tuple[str, Any]] = [(X.index.name, X.index)]
     rows = model.prepare(X)
-    # Responses that were fitted one by one have their own rows, so one may lack an interval that another has.
-    for part in getattr(model, "estimators_", [model]):
-        of_part = [
-            ("", part.predict(rows)),
-            *_intervals(part, rows, levels),
-            *_distribution(part, rows, distribution),
-        ]
-        for place, response in enumerate(part.response_names_):
-            columns += [
-                (response + ending, values.reshape(len(X), -1)[:, place]) for ending, values in of_part
-            ]
+    if model.kind == "classifier":
+        columns += _classes(model, rows, levels)
+    else:
+        columns += _numbers(model, rows, levels, distribution)
     _warn_of_new_categories(model, rows)
     columns += _flags(model, rows)
     if nearest is not None:
@@ -50,6 +44,42 @@ def prediction_table(
             name += "_"
         table[name] = values
     return pd.DataFrame(table)
+
+
+def _numbers(
+    model: Any, X: Rows, levels: list[float] | None, distribution: dict[str, list[float]]
+) -> Columns:
+    model.predict(X)  # the whole model warns, once, of what any response doubts
+    # Responses that were fitted one by one have their own rows, so one may lack an interval that another has.
+    for part in getattr(model, "estimators_", [model]):
+        of_part = [("", part.predict(X)), *_intervals(part, X, levels), *_distribution(part, X, distribution)]
+        for place, response in enumerate(part.response_names_):
+            for ending, values in of_part:
+                yield response + ending, values.reshape(len(values), -1)[:, place]
+
+
+def _classes(model: Any, X: Rows, levels: list[float] | None) -> Columns:
+    name, classes, predicted = model.response_names_[0], model.classes_, model.predict(X)
+    if len(classes) == 1:  # a check of authenticity, whose whole answer is the flag
+        if levels:
+            raise CurvecastError("--level has no effect on a model of one class: leave it out.")
+        yield name, np.where(model.diagnose(X)["unusual"], NONE_OF_THESE, predicted.astype(object))
+        return
+    yield name, predicted
+    for label, probabilities in zip(classes, model.predict_proba(X).T, strict=True):
+        yield f"{name}-probability-{label}", probabilities
+    for level in levels or [USUAL_LEVEL]:
+        try:
+            sets = model.predict_set(X, level)
+        except CurvecastError as error:
+            if levels:
+                raise
+            warn(f"No sets of classes. {error}")
+        else:
+            yield (
+                f"{name}-set-{level:.10g}",
+                [" | ".join(map(str, classes[row])) or NONE_OF_THESE for row in sets],
+            )
 
 
 def _intervals(model: Any, X: Rows, levels: list[float] | None) -> Columns:
@@ -90,14 +120,8 @@ def _flags(model: Any, X: Rows) -> Columns:
     except CurvecastError as error:
         warn(f"No flag for unusual curves. {error}")
         return
-    unusual = diagnosis["unusual"].to_numpy()
-    if unusual.any():
-        warn(
-            f"{counted(unusual.sum(), 'sample')} of {len(unusual):,} unlike the training set, where neither prediction "
-            f"nor interval can be trusted: {listing(X.index[unusual])}."
-        )
-    yield "unusual", unusual
-    yield "novelty", diagnosis["novelty"].to_numpy()
+    for name in ("unusual", "novelty", "reason"):
+        yield name, diagnosis[name].to_numpy()
 
 
 def _nearest(model: Any, X: Rows, count: int) -> Columns:

@@ -18,7 +18,7 @@ from .notes import constant_notes
 from .targets import Classes
 
 # Among several classes the flag should be rare; a check of authenticity exists to reject.
-_FALSE_ALARMS, _FALSE_ALARMS_OF_ONE_CLASS = 0.01, 0.05
+_FALSE_ALARMS, FALSE_ALARMS_OF_ONE_CLASS = 0.01, 0.05
 _CLEARLY_FOREIGN = 1.25
 _UNLIKELY = 0.05  # the held-out probability under which a sample's label looks wrong
 
@@ -90,7 +90,7 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
     def _flags(self, rows: Rows) -> Flags:
         is_one_class = len(self.classes_) == 1
         distances = self._distance_from_classes(
-            rows, _FALSE_ALARMS_OF_ONE_CLASS if is_one_class else _FALSE_ALARMS
+            rows, FALSE_ALARMS_OF_ONE_CLASS if is_one_class else _FALSE_ALARMS
         )
         reason = f"unlike {self.classes_[0]}" if is_one_class else "like none of the classes"
         flags = super()._flags(rows).adding(distances > 1, reason)
@@ -119,13 +119,14 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         }
         if part.fit.baseline is not None:
             columns["pls"] = self.classes_[part.fit.baseline.held_out.argmax(axis=1)]
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns)[self.fit_.samples.is_real[training.positions]].reset_index(drop=True)
 
     def confusion(self) -> pd.DataFrame:
         """How many training rows of each measured class (a row) validation gave to each class (a column)."""
         part = self._part
         predicted = np.eye(len(self.classes_))[part.validation.held_out.argmax(axis=1)]
-        counts = (part.training.responses.T @ predicted).astype(int)
+        is_real = self.fit_.samples.is_real[part.training.positions]
+        counts = (part.training.responses[is_real].T @ predicted[is_real]).astype(int)
         return pd.DataFrame(
             counts, pd.Index(self.classes_, name="measured"), pd.Index(self.classes_, name="predicted")
         )
@@ -136,7 +137,7 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         part = self._part
         training, baseline = part.training, part.fit.baseline
         row: dict[str, Any] = {
-            "n": len(training),
+            "n": int(self.fit_.samples.is_real[training.positions].sum()),
             **class_summary(training.responses, part.validation.held_out, training.evidence),
         }
         row["model"] = (

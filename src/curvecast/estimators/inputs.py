@@ -111,7 +111,7 @@ class Schema:
             return _Match(np.array(places), None)
         numbers = np.array([number_in(name) for name in names])
         numbered = np.flatnonzero(~np.isnan(numbers))
-        if self._has_known_grid and len(numbered):
+        if self.has_known_grid and len(numbered):
             return _Match(numbered, numbers[numbered])
         if wanted is not None:
             absent = listing(repr(name) for name in wanted if name not in names)
@@ -132,7 +132,7 @@ class Schema:
         return "curve" if self.is_one_curve else "mixed"
 
     @property
-    def _has_known_grid(self) -> bool:
+    def has_known_grid(self) -> bool:
         """Whether numeric column names would be in the units of the training grid."""
         given, named = self.columns.given_grid, self.columns.named_grid
         if given is None or named is None:

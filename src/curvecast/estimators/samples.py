@@ -25,7 +25,8 @@ class Samples:
     """Every row that `fit` was given, checked. `responses` is (rows, responses), with NaN for a missing one.
 
     `gaps` counts each curve's interpolated points. Some format-1 files kept no `curves`. A transfer adds
-    simulated scans: `originals` then has, for each row, the real row that it copies or is.
+    simulated scans: `originals` then has, for each row, the real row that it copies or is. Each of its
+    `blocks` of rows was simulated from other standards, so validation holds out whole blocks.
     """
 
     curves: np.ndarray | None
@@ -36,6 +37,7 @@ class Samples:
     groups: np.ndarray | None
     censored: np.ndarray | None
     originals: np.ndarray | None = None
+    blocks: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -63,6 +65,16 @@ class Samples:
     @property
     def is_real(self) -> np.ndarray:
         return np.ones(len(self), bool) if self.originals is None else self.originals == np.arange(len(self))
+
+    def take(self, rows: np.ndarray) -> "Samples":
+        """Some rows, by position. All then count as real."""
+        curves, groups, censored = (
+            None if each is None else each[rows] for each in (self.curves, self.groups, self.censored)
+        )
+        ids = None if self.ids is None else self.ids[rows]
+        return Samples(
+            curves, ids, self.gaps[rows], self.responses[rows], self.weights[rows], groups, censored
+        )
 
     def label(self, rows: np.ndarray) -> str:
         if self.originals is not None:
@@ -131,6 +143,8 @@ class Samples:
             holdout = samples = Holdout.of(X, responses, groups, joins_duplicates, gap)
             if self.has_batches:
                 samples = Holdout.of(X, responses, own_scans, joins_duplicates)
+            elif self.blocks is not None and not gap:
+                holdout = Holdout.of(X, responses, self.blocks[used], join_duplicates=False)
             layout = schema.columns.take(used) if schema.is_precomputed else schema.columns
             yield (
                 columns,

@@ -16,7 +16,7 @@ def chosen(names: Sequence[Any], wanted: Hashable, kind: str) -> Any:
 
 def held_out_rows(model: Any, response: str | None, level: float | None = None) -> tuple[str, pd.DataFrame]:
     part, name = part_for(model, response)
-    rows = part.held_out(level)
+    rows = part.held_out() if level is None else part.held_out(level)
     return name, rows[rows["response"] == name]
 
 

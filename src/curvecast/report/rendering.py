@@ -54,7 +54,9 @@ class Section:
     detail: Listing | None = None  # after them
 
 
-def render(title: str, about: str, sections: Sequence[Section], notes: Sequence[str]) -> str:
+def render(
+    title: str, about: str, sections: Sequence[Section], notes: Sequence[str], headline: Sequence[str] = ()
+) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -66,4 +68,6 @@ def render(title: str, about: str, sections: Sequence[Section], notes: Sequence[
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more."]
     template = environment.get_template("page.html")
-    return template.render(title=title, about=about, sections=sections, notes=notes, version=__version__)
+    return template.render(
+        title=title, about=about, sections=sections, notes=notes, headline=headline, version=__version__
+    )

@@ -14,6 +14,7 @@ from .wording import shortened
 
 # Apart for colour-blind readers too.
 BLUE, ORANGE, GREY, PALE, INK = "#0b6bb0", "#d55e00", "#7b8591", "#c9cfd6", "#20262e"
+CLASS_COLOURS = BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", INK
 MOST_VECTOR_MARKS = 400  # more are drawn as pixels, to keep a page small
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from ..errors import CurvecastError
 from .choosing import held_out_rows, part_for
@@ -13,12 +13,15 @@ from .style import BLUE, GREY, INK, MOST_VECTOR_MARKS, ORANGE, axes, draw_lines,
 from .wording import USUAL_LEVEL, rounded
 
 _MOST_MEMBERS = 6
+_MOST_NAMED_CLASSES = 15
 _TUNED = {
     "n_neighbors": "neighbours",
     "bandwidth": "bandwidth",
     "penalty": "roughness penalty",
+    "n_components": "components",
     "rank": "rank",
     "ridge": "ridge",
+    "pretreatment": "pre-treatment",
 }
 
 
@@ -26,7 +29,7 @@ def plot_predictions(
     model: Any, response: str | None = None, *, level: float | None = USUAL_LEVEL, ax: Axes | None = None
 ) -> Axes:
     """Each training row's held-out prediction against its measured value, with intervals unless level is None."""
-    name, rows = held_out_rows(model, response, level)
+    name, rows = _number_rows(model, response, level)
     ax = axes(ax, f"measured {name}", f"predicted {name}")
     ax.axline((rows["measured"].iloc[0],) * 2, slope=1, color=GREY, lw=0.8)
     _scatter(ax, rows, rows["measured"], rows["predicted"])
@@ -42,11 +45,42 @@ def plot_predictions(
 
 def plot_residuals(model: Any, response: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Held-out errors against the prediction. A trend or a funnel shows where the model is weak."""
-    name, rows = held_out_rows(model, response)
+    name, rows = _number_rows(model, response)
     ax = axes(ax, f"predicted {name}", "predicted − measured")
     ax.axhline(0, color=GREY, lw=0.8)
     _scatter(ax, rows, rows["predicted"], rows["predicted"] - rows["measured"])
     legend(ax)
+    return ax
+
+
+def _number_rows(model: Any, response: str | None, level: float | None = None) -> tuple[str, pd.DataFrame]:
+    """Without the rows that were set aside: one value of -999 would squeeze all others into a corner."""
+    if getattr(model, "kind", None) == "classifier":
+        raise CurvecastError(
+            "This plot is of numbers, and a classifier predicts classes: use plot_confusion."
+        )
+    name, rows = held_out_rows(model, response, level)
+    return name, rows[~rows["set_aside"]]
+
+
+def plot_confusion(counts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A classifier's `confusion()`, or a validation's. The shade is a cell's share of its measured class."""
+    ax = axes(ax, "predicted", "measured")
+    shares = counts.to_numpy() / counts.to_numpy().sum(axis=1, keepdims=True).clip(1)
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto", interpolation="nearest")
+    ax.grid(False)
+    if max(counts.shape) > _MOST_NAMED_CLASSES:
+        ax.set(xticks=[], yticks=[])
+        return ax
+    is_crowded = counts.shape[1] * max(len(literal(label, 16)) for label in counts.columns) > 36
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    ax.set_xticks(range(counts.shape[1]), [literal(label, 16) for label in counts.columns], **slant)
+    ax.set_yticks(range(counts.shape[0]), [literal(label, 16) for label in counts.index])
+    for row, column in np.argwhere(shares):
+        colour = "white" if shares[row, column] > 0.6 else INK
+        ax.text(
+            column, row, f"{counts.iat[row, column]:,}", ha="center", va="center", color=colour, size="small"
+        )
     return ax
 
 
@@ -61,7 +95,7 @@ def _scatter(ax: Axes, rows: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:
 
 def plot_comparison(model: Any, response: str | None = None, *, ax: Axes | None = None) -> Axes:
     """The share of samples within each error, for an `AutoCurveRegressor` and for tuned PLS."""
-    name, rows = held_out_rows(model, response)
+    name, rows = _number_rows(model, response)
     if "pls" not in rows:
         raise CurvecastError(f"{type(model).__name__} is not compared with PLS: fit an AutoCurveRegressor.")
     scores = model.summary().loc[name]
@@ -91,7 +125,11 @@ def plot_selection(model: Any, response: str | None = None, *, ax: Axes | None =
 
 def _candidates(table: pd.DataFrame, ax: Axes | None) -> Axes:
     tuned = [name for name in _TUNED if name in table]
-    varied = [name for name in tuned if table[name].nunique() > 1] or tuned[-1:]
+    varied = [name for name in tuned if table[name].nunique() > 1] or [
+        name for name in tuned if name != "pretreatment"
+    ][-1:]
+    if varied == ["pretreatment"]:
+        varied = ["n_components", *varied]
     along = varied[0]
     ax = axes(ax, _TUNED[along], "score (lower is better)")
     table = table[np.isfinite(table["score"])].replace(
@@ -147,5 +185,6 @@ def _members(table: pd.DataFrame, ax: Axes | None) -> Axes:
         )
     ax.set(yticks=[], ylim=(_MOST_MEMBERS - 0.7, -0.9))
     ax.grid(False)
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return ax

@@ -29,6 +29,16 @@ def rounded(value: float, scale: float | None = None, digits: int = 3) -> str:
     return f"{value:z.{max(0, digits - 1 - math.floor(math.log10(scale)))}f}"
 
 
+def percent(value: float) -> str:
+    """A value in per cent."""
+    return "-" if math.isnan(value) else f"{value:.1f}%"
+
+
+def is_one_class(model: Any) -> bool:
+    """Such a model checks authenticity, and has no error to state."""
+    return model.kind == "classifier" and len(model.classes_) == 1
+
+
 def stamp_texts(stamps: Any) -> list[str]:
     """Times to the day, minute or second, whichever is enough for all of them."""
     import pandas as pd

@@ -91,5 +91,16 @@ def load(path: str | Path) -> Any:
         ) from error
 
 
+def is_model_file(path: str | Path) -> bool:
+    """By its content; a file that is no whole archive counts by its name, so that `load` can say what is wrong."""
+    if not Path(path).is_file():  # a pipe can be read only once
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _MANIFEST in archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return Path(path).suffix.lower() == ".model"
+
+
 def _read_array(archive: zipfile.ZipFile, number: int) -> np.ndarray:
     return np.load(BytesIO(archive.read(f"{number}.npy")), allow_pickle=False)

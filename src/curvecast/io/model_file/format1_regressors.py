@@ -92,6 +92,7 @@ def _samples(state: Node, parts: list[Node], n_rows: int, curves: np.ndarray | N
         groups=groups if len(np.unique(groups)) < n_rows else None,
         censored=None,
         originals=None,
+        blocks=None,
     )
 
 
