@@ -178,7 +178,7 @@ def _without_drift(stamps: pd.Series, table: Table) -> pd.Series:
     if stamps.dtype.kind != "M" or stamps.dt.tz is not None:
         return stamps
     ticks = stamps.to_numpy("datetime64[us]").view(np.int64)
-    if not (ticks % 1_000_000).any():
+    if not (ticks[:: len(ticks) // 200_000 + 1] % 1_000_000).any():  # a sample of a long column shows it
         return stamps
     rounded = stamps.dt.round("s")
     if (stamps - rounded).abs().max() > pd.Timedelta(
