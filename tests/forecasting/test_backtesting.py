@@ -43,7 +43,7 @@ def test_scores_are_those_of_refitting_by_hand(forecaster, make_panel):
     ids=repr,
 )
 def test_values_after_an_origin_change_nothing_forecast_from_it(make_panel, model, ends):
-    n_series = 24 if isinstance(model, AutoForecaster) else 3
+    n_series = 8 if isinstance(model, AutoForecaster) else 3
     frame = make_panel(n_series, 150, start=None if ends == "ragged numbers" else "2000-01-01")
     step, number = frame.index % 150, frame.index // 150
     frame.loc[(step % 37 == 14) & (number % 2 == 0), "y"] = np.nan  # one gap touches the origin

@@ -37,3 +37,13 @@ def test_the_published_method_is_all_analogues_or_all_seasonal_naive(make_panel)
     result = KernelForecaster(12).fit(make_panel(2)[:150]).forecast(3, level=None)
     assert result.shares.to_numpy().tolist() == [["s0", 1, 0, 0], ["s1", 0, 1, 0]]
     assert (result.explanation["analogues"] == 1).all()
+
+
+def test_a_gap_that_is_forecast_across_adds_nothing_to_the_total():
+    y = np.random.default_rng(0).normal(100, 1, 600)
+    widths = []
+    for gap in (0, 48):
+        total = AutoForecaster(1).fit(np.append(y, np.full(gap, -999))).totals(6, 80).iloc[0]
+        assert total["mean"] == pytest.approx(600, abs=3)
+        widths.append(total["hi-80"] - total["lo-80"])
+    assert widths[1] == pytest.approx(widths[0], rel=0.6)

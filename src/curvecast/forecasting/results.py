@@ -16,6 +16,7 @@ from .data.series import GriddedSeries, Panel
 
 KINDS = ("analogues", "classical", "learned")
 _CHANCE_OF_A_REAL_CHANGE = 0.2  # where the last value is in doubt
+_NOISE_OF_ONE_VALUE = 0.1  # which tells a new level only roughly
 
 Levels = float | Iterable[float] | None
 Columns = dict[str, np.ndarray]
@@ -74,12 +75,20 @@ class Prediction:
         return {"forecast": point, **self._named(point, offsets, wanted, n_steps=1), "mean": self._means()}
 
     def in_total(self, wanted: dict[str, float]) -> Columns:
-        mean, last = self._means().sum(keepdims=True), max(int(self.ahead.max()) - 1, 0)
-        offsets = self.result.total_offsets
-        if offsets is None:  # as if all errors moved together, which errs on the wide side
-            offsets = self.result.offsets.cumsum(axis=1)
-        columns = self._named(mean, offsets[:, [last]], {"forecast": 0.5} | wanted, len(self.ahead))
+        mean = self._means().sum(keepdims=True)
+        columns = self._named(
+            mean, self._total_offsets()[:, None], {"forecast": 0.5} | wanted, len(self.ahead)
+        )
         return {"start": self.stamps[:1], "end": self.stamps[-1:], **columns, "mean": mean}
+
+    def _total_offsets(self) -> np.ndarray:
+        so_far = self.result.total_offsets
+        if so_far is None:  # only the median was asked for
+            return np.zeros(len(self.probabilities))
+        # The steps of a gap that was forecast across are no part of the total. Taking their share of the
+        # variance out is exact for independent errors, and errs on the wide side for others.
+        reach = max(self.ahead.max(), 1)
+        return so_far[:, reach - 1] * np.sqrt(min(len(self.ahead) / reach, 1))
 
     def _means(self) -> np.ndarray:
         return self._at_stamps(self.result.point if self.result.mean is None else self.result.mean)
@@ -105,7 +114,9 @@ class Prediction:
             return 0.0
         is_fall = doubt.given < doubt.expected
         is_proportional = is_fall and doubt.given >= 0 and self.series.lowest == 0
-        shift = (doubt.given - doubt.expected) * (centre / doubt.expected if is_proportional else n_steps)
+        change = doubt.given - doubt.expected
+        change += np.sign(change) * _NOISE_OF_ONE_VALUE * min(abs(doubt.given), abs(change))
+        shift = change * (centre / doubt.expected if is_proportional else n_steps)
         tail = self.probabilities if is_fall else 1 - self.probabilities
         return shift * (tail[:, None] < _CHANCE_OF_A_REAL_CHANGE + 1e-9)
 

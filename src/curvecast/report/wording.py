@@ -68,7 +68,9 @@ def shares_in_words(shares: Any) -> str:
     """From rows of a forecast's `shares`; of several series, their mean."""
     sources = {"analogues": "analogues", "classical": "classical methods", "learned": "the learned member"}
     parts = [
-        f"{shares[kind].mean():.0%} from {words}" for kind, words in sources.items() if shares[kind].any()
+        f"{shares[kind].mean():.0%} from {words}"
+        for kind, words in sources.items()
+        if shares[kind].mean() >= 0.005
     ]
     if not parts:
         return ""

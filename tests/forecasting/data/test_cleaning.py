@@ -72,7 +72,7 @@ def test_a_doubtful_last_value_is_passed_over_but_covered(freq, share):
     for future in (truth[:4], share * truth[:4] if share < 1 else truth[:4] + y.iloc[-1] * (1 - 1 / share)):
         assert (result.frame["lo-95"] <= future).all()
         assert (future <= result.frame["hi-95"]).all()
-        assert 0.99 * result.totals["lo-95"][0] <= future.sum() <= result.totals["hi-95"][0]
+        assert result.totals["lo-95"][0] <= future.sum() <= result.totals["hi-95"][0]
     assert "the end looks like a glitch" in result.notes[None][0]
 
 

@@ -51,10 +51,9 @@ class CurveRegression:
                 origins.append(origin)
             rehearsal = Rehearsal.of(series, np.array(origins), np.array(points))
             (spread,) = distributions([series], [rehearsal], [Cohort(range(1), 1)], probabilities)
-            result.offsets, result.total_offsets = (
-                spread.offsets,
-                spread.total_offsets * (probabilities != 0.5)[:, None],
-            )
+            # The published forecast is both mean and median, so the totals are centred on its sum.
+            result.offsets = spread.offsets
+            result.total_offsets = spread.total_offsets - spread.total_offsets[probabilities == 0.5]
         return result
 
     def origins(self, series: GriddedSeries) -> list[int]:
