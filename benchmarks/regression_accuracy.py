@@ -1,146 +1,150 @@
-"""AutoCurveRegressor beside tuned PLS and tuned SVR, on the conventional splits and on repeated ones.
+"""The automatic models beside tuned PLS: on random folds, on shifted data, and on classes.
 
-python benchmarks/regression_accuracy.py --data DIR [--splits 20]
+python benchmarks/regression_accuracy.py --data DIR [--only folds|shifts|classes ...]
 
-DIR holds soil.csv.gz and gasoline.csv; docs/benchmarks.md names their origins.
+DIR/spectra holds a NAME.csv.gz for each data set; docs/benchmarks.md gives their origins and their layout.
 """
 
 import argparse
-import time
 import warnings
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from measure import print_table
-from scipy.signal import savgol_filter
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.cross_decomposition import PLSRegression
-from sklearn.decomposition import PCA
-from sklearn.model_selection import GridSearchCV, GroupKFold, GroupShuffleSplit
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler, scale
-from sklearn.svm import SVR
+from scipy.stats import gmean
+from tuned_pls import fold_numbers, tuned_pls
 
-from curvecast import AutoCurveRegressor
+import curvecast as cc
+
+CORN = ["moisture", "oil", "protein", "starch"]
+TARGETS = {
+    "tecator": ["fat", "water", "protein"],
+    "soil": ["Nt", "Ciso", "CEC"],
+    "gasoline": ["octane"],
+    "corn_m5": CORN,
+    "corn_mp5": CORN,
+    "wheat_kernels": ["protein"],
+    "cassava_tbc": ["tbc"],
+    "forages": ["dm", "ndf"],
+    "fishoil_raman": ["iodine"],
+    "peach": ["brix"],
+    "challenge2021": ["y"],
+}
 
 
 class Task(NamedTuple):
-    name: str
     X: np.ndarray
     y: np.ndarray
-    trains: np.ndarray
+    samples: np.ndarray
+    trains: np.ndarray  # by the data set's conventional split
 
-
-def tasks(data: Path) -> Iterator[Task]:
-    meat = pd.read_csv(Path(__file__).parents[1] / "examples" / "tecator.csv")
-    for name in ("fat", "water", "protein"):
-        yield Task(
-            f"Tecator {name}", meat.iloc[:, 4:].to_numpy(), meat[name].to_numpy(), np.arange(215) < 160
+    @classmethod
+    def read(cls, data: Path, name: str, target: str, low: float = -np.inf, high: float = np.inf) -> "Task":
+        table = pd.read_csv(data / "spectra" / f"{name}.csv.gz").dropna(subset=target)
+        grid = pd.to_numeric(table.columns, errors="coerce")
+        curves, trains = table.loc[:, (low <= grid) & (grid <= high)], table.get("split") == "train"
+        return cls(
+            curves.to_numpy(), table[target].to_numpy(), table["sample"].to_numpy(), np.asarray(trains)
         )
-    for name in ("Nt", "Ciso", "CEC"):
-        soil = pd.read_csv(data / "soil.csv.gz").dropna(subset=name)
-        yield Task(
-            f"soil {name}", soil.iloc[:, 4:].to_numpy(), soil[name].to_numpy(), soil["train"].to_numpy() == 1
+
+    def by_pls(self, trains: np.ndarray) -> np.ndarray:
+        return tuned_pls(self.X[trains], self.y[trains], self.X[~trains], self.samples[trains])
+
+    def errors(self, trains: np.ndarray) -> pd.DataFrame:
+        """For each test row, the squared errors, the one that the model stated, and whether its interval covers."""
+        training, X, y = (self.X[trains], self.y[trains]), self.X[~trains], self.y[~trains]
+        ours, pls = (
+            model.fit(*training, groups=self.samples[trains])
+            for model in (cc.AutoCurveRegressor(), cc.PLSRegressor())
         )
-    fuel = pd.read_csv(data / "gasoline.csv")
-    yield Task("gasoline", fuel.iloc[:, 1:].to_numpy(), fuel["octane"].to_numpy(), np.arange(1, 61) % 4 != 0)
+        predictions = {"ours": ours.predict(X), "our PLS": pls.predict(X), "PLS": self.by_pls(trains)}
+        low, high = ours.predict_interval(X, 90).T
+        errors = pd.DataFrame({name: (values - y) ** 2 for name, values in predictions.items()})
+        return errors.assign(stated=ours.summary()["rmse"].item() ** 2, covered=(low <= y) & (y <= high))
 
 
-def view(X: np.ndarray, snv: bool, order: int) -> np.ndarray:
-    X = scale(X, axis=1) if snv else X
-    return savgol_filter(X, 11, 2, deriv=order) if order else X
+def in_folds(task: Task) -> list[float]:
+    folds = fold_numbers(task.samples, 4, seed=7)
+    means = pd.concat([task.errors(folds != fold) for fold in range(4)]).mean()
+    ours, our_pls, pls, stated = np.sqrt(means[["ours", "our PLS", "PLS", "stated"]])
+    return [ours, pls, ours / pls, our_pls / pls, stated / ours, 100 * means["covered"]]
 
 
-VIEWS = [
-    FunctionTransformer(partial(view, snv=snv, order=order))
-    for snv, order in ((False, 0), (False, 1), (False, 2), (True, 0), (True, 1))
-]
+def fold_rows(data: Path) -> Iterator[list]:
+    by_data_set = []
+    for name, targets in TARGETS.items():
+        figures = [in_folds(Task.read(data, name, target)) for target in targets]
+        yield from ([f"{name} {target}", *row] for target, row in zip(targets, figures, strict=True))
+        by_data_set.append(gmean(figures))
+    yield ["geometric mean, each data set once", "", "", *gmean(by_data_set)[2:]]
 
 
-def copies(X: np.ndarray) -> np.ndarray:
-    return np.unique(X, axis=0, return_inverse=True)[1]
-
-
-def tuned(steps: list, grid: dict, X: np.ndarray, y: np.ndarray) -> GridSearchCV:
-    folds = GroupKFold(5, shuffle=True, random_state=0)
-    pipeline = Pipeline([("view", VIEWS[0]), *steps])
-    search = GridSearchCV(
-        pipeline, {"view": VIEWS} | grid, scoring="neg_mean_squared_error", cv=folds, n_jobs=-1
-    )
-    return search.fit(X, y, groups=copies(X))
-
-
-def pls(X: np.ndarray, y: np.ndarray) -> GridSearchCV:
-    return tuned([("pls", PLSRegression(scale=False))], {"pls__n_components": range(1, 21)}, X, y)
-
-
-def svr(X: np.ndarray, y: np.ndarray) -> GridSearchCV:
-    model = TransformedTargetRegressor(SVR(epsilon=0.03), transformer=StandardScaler())
-    grid = {"svr__regressor__C": [10, 100, 1000], "svr__regressor__gamma": [0.001, 0.01, 0.05]}
-    return tuned([("pca", PCA(20, whiten=True, random_state=0)), ("svr", model)], grid, X, y)
-
-
-def ours(X: np.ndarray, y: np.ndarray) -> AutoCurveRegressor:
-    return AutoCurveRegressor().fit(X, y)
-
-
-def run(task: Task, trains: np.ndarray, tests: np.ndarray) -> dict[str, float]:
-    X, y, figures = task.X[tests], task.y[tests], {}
-    for name, fit in (("PLS", pls), ("SVR", svr), ("ours", ours)):
-        start = time.perf_counter()
-        model = fit(task.X[trains], task.y[trains])
-        figures[f"{name} seconds"] = time.perf_counter() - start
-        figures[name] = float(np.sqrt(np.mean((model.predict(X) - y) ** 2)))
-    low, high = model.predict_interval(X, 90).T
-    figures["covered"] = 100 * np.mean((low <= y) & (y <= high))
-    return figures | {
-        "stated": model.summary()["rmse"].item(),
-        "flagged": 100 * model.diagnose(X)["unusual"].mean(),
+def shift_rows(data: Path) -> Iterator[list]:
+    wheat = Task.read(data, "wheat_kernels", "protein")
+    tasks = {
+        "wheat kernels stored two months longer": wheat,
+        "wheat kernels with the most protein, a fifth": wheat._replace(
+            trains=wheat.y <= np.quantile(wheat.y, 0.8)
+        ),
+        "cassava of the last year": Task.read(data, "cassava_tbc", "tbc"),
+        "a fermentation, from mixtures; 950 to 1500": Task.read(
+            data, "fermentation_mir", "glucose", 950, 1500
+        ),
     }
+    for name, task in tasks.items():
+        ours, pls = np.sqrt(task.errors(task.trains)[["ours", "PLS"]].mean())
+        yield [name, ours, pls, ours / pls]
 
 
-def report(results: dict[str, dict[str, float]], extras: dict[str, str]) -> None:
-    table = pd.DataFrame(results).T
-    table["ratio"], table["faster"] = (
-        table["ours"] / table["PLS"],
-        table["PLS seconds"] / table["ours seconds"],
-    )
-    table["stated"] /= table["ours"]
-    columns = {"ours": "our RMSE", "PLS": "PLS", "SVR": "SVR", "ratio": "ours / PLS"} | extras
-    rows = [[name, *map(float, row)] for name, row in table[list(columns)].iterrows()]
-    mean = ["geometric mean", "", "", "", float(np.exp(np.log(table["ratio"]).mean())), *[""] * len(extras)]
-    print_table(["task", *columns.values()], [*rows, mean])
+def class_rows(data: Path) -> Iterator[list]:
+    for name, target in (("grapes", "variety"), ("forages", "typ")):
+        task = Task.read(data, name, target)
+        task = task._replace(y=task.y.astype(str))
+        folds = fold_numbers(task.samples, 4, seed=7)
+        for how, splits in (
+            ("its split", [task.trains]),
+            ("four folds", [folds != fold for fold in range(4)]),
+        ):
+            wrong = []
+            for trains in splits:
+                model = cc.AutoCurveClassifier().fit(task.X[trains], task.y[trains])
+                wrong.append(
+                    np.array([model.predict(task.X[~trains]), task.by_pls(trains)]) != task.y[~trains]
+                )
+            every = np.hstack(wrong)
+            yield [f"{name}, {how}", every.shape[1], *every.sum(axis=1).tolist()]
+
+
+TABLES = {
+    "folds": (
+        [
+            "task",
+            "our RMSE",
+            "PLS",
+            "ours / PLS",
+            "`PLSRegressor` / PLS",
+            "stated / test RMSE",
+            "90% interval covers, %",
+        ],
+        fold_rows,
+    ),
+    "shifts": (["predicted", "our RMSE", "PLS", "ours / PLS"], shift_rows),
+    "classes": (["data", "test samples", "our errors", "PLS-DA's"], class_rows),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--splits", type=int, default=20)
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
     arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-    every = list(tasks(arguments.data))
-    run(every[-1], every[-1].trains, ~every[-1].trains)  # starts the workers and loads the compiled code
-
-    print("The conventional splits. Times are for all cores.\n")
-    conventional = {task.name: run(task, task.trains, ~task.trains) for task in every}
-    report(conventional, {"ours seconds": "our seconds", "faster": "times faster than the PLS search"})
-    if not arguments.splits:
-        return
-    print(
-        f"Means over {arguments.splits} random splits, a quarter held out, with identical spectra kept together.\n"
-    )
-    splitter, repeated = GroupShuffleSplit(arguments.splits, test_size=0.25, random_state=0), {}
-    for task in every:
-        runs = [run(task, *split) for split in splitter.split(task.X, groups=copies(task.X))]
-        repeated[task.name] = pd.DataFrame(runs).mean().to_dict()
-    report(
-        repeated,
-        {"stated": "stated / test RMSE", "covered": "90% interval covers, %", "flagged": "flagged, %"},
-    )
+    warnings.simplefilter("ignore", cc.CurvecastWarning)
+    for name in arguments.only:
+        header, rows = TABLES[name]
+        print_table(header, rows(arguments.data))
 
 
 if __name__ == "__main__":

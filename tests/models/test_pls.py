@@ -30,7 +30,7 @@ def test_scores_are_those_of_refitting_each_fold():
         treated = X if name == "raw" else scale(X, axis=1)
         predicted = cross_val_predict(PLSRegression(count, scale=False), treated, y, cv=folds)
         assert score == pytest.approx(np.mean((predicted - y) ** 2))
-    best = results["score"].argmin()
+    best = (results["score"] * (1 + 0.003 * results["n_components"])).argmin()
     assert (model.pretreatment_, model.n_components_) == (
         results["pretreatment"][best],
         results["n_components"][best],

@@ -25,7 +25,7 @@ class PLSRegressor(CurveRegressor):
         "auto" tries up to 25.
     pretreatment : "auto", str or list of str
         "raw", "snv", "detrend", or a Savitzky-Golay filter of degree 2: "smooth", "d1" or "d2". A filter takes
-        an optional window in points, and SNV before or after it: "snv+d1", "d2:21+snv". "auto" tries twelve.
+        an optional window in points, and SNV before or after it: "snv+d1", "d2:21+snv". "auto" tries fourteen.
     ranges : list of (low, high), optional
         Read only these wavelengths.
     group_duplicates, grid

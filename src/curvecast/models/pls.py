@@ -18,6 +18,7 @@ from .wrecked import without_wrecked_curves
 
 _MOST_COMPONENTS = 25
 _FOLDS = 10
+_COMPONENT_COST = 0.003  # the share of the squared error that a further component must save
 
 
 @record
@@ -106,7 +107,13 @@ class PLSMethod:
 def _usual_pretreatments(window: int) -> list[str]:
     wide = 2 * window + 1
     around = ("{}", "snv+{}", "{}+snv", f"{{}}:{wide}", f"snv+{{}}:{wide}")
-    return ["raw", "snv", *(form.format(derivative) for derivative in ("d1", "d2") for form in around)]
+    return [
+        "raw",
+        "smooth",
+        "snv",
+        "detrend",
+        *(form.format(derivative) for derivative in ("d1", "d2") for form in around),
+    ]
 
 
 def _tuned(views: list[View], counts: np.ndarray, training: Training) -> tuple[View, int, Validation]:
@@ -125,8 +132,11 @@ def _tuned(views: list[View], counts: np.ndarray, training: Training) -> tuple[V
         "n_components": np.tile(counts, len(views)),
         "score": weighted_scores(predictions, training.responses, training.shares),
     }
-    held_out = nested_predictions(predictions, training.responses, training.shares, training.holdout)
-    best = int(best_candidates(candidates["score"].sum(axis=1)))
+    handicaps = 1 + _COMPONENT_COST * np.tile(counts, len(views))
+    held_out = nested_predictions(
+        predictions, training.responses, training.shares, training.holdout, jointly=True, handicaps=handicaps
+    )
+    best = int(best_candidates(handicaps * candidates["score"].sum(axis=1)))
     return views[best // len(counts)], int(counts[best % len(counts)]), Validation(candidates, held_out)
 
 

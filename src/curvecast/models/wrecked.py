@@ -17,7 +17,9 @@ def without_wrecked_curves(training: Training, axis: Axis) -> Training:
     if training.samples.n_groups < _FEWEST_ROWS or len(axis) < SHORTEST_CURVE:
         return training
     curves, teachers = axis.take(training.curves), training.samples.sample(_MOST_TEACHERS)
-    is_wrecked = (np.ptp(curves, axis=1) == 0) | _alien(curves, teachers) | _alien(np.diff(curves), teachers)
+    is_wrecked = (
+        (np.ptp(curves, axis=1) == 0) | _alien(curves, teachers) | _alien(np.diff(curves, 2), teachers)
+    )
     return training.without(is_wrecked) if is_wrecked.mean() <= _MOST_SHARE else training
 
 

@@ -40,16 +40,20 @@ def nested_predictions(
     weights: np.ndarray,
     holdout: Holdout,
     jointly: bool = False,
+    handicaps: np.ndarray | None = None,
 ) -> np.ndarray:
     """Each row's held-out prediction by the candidate that the other folds' rows prefer.
 
     The best score flatters, because it was picked for being low. These errors pay for the choice.
+    `handicaps` has a factor for each candidate's score.
     """
     numbers = holdout.fold_numbers(10)
     folds = [numbers == fold for fold in range(numbers.max() + 1)]
     by_fold = np.array(
         [weighted_scores(predictions[rows], responses[rows], weights[rows], jointly) for rows in folds]
     )
+    if handicaps is not None:
+        by_fold = by_fold * handicaps[:, None]
     chosen = np.array(
         [best_candidates(np.delete(by_fold, fold, axis=0).sum(axis=0)) for fold in range(len(folds))]
     )

@@ -17,26 +17,31 @@ _NORMAL_MEDIAN = 0.6745  # of a standard normal's absolute value
 # In robust deviations of the error that similar samples have.
 _DOUBTFUL, _GROSS = 4.0, 9.0
 _LEAST_GROSS = 0.25  # in robust deviations of the response: a smaller slip does little harm
+_FAR_OUT, _MOST_SHORTFALL = 2.0, 5.0  # in those deviations, and as a factor
+_GOOD_FIT = 1.5  # times the best fit's error
 _ROUNDS = 4
 
 
-def gross_errors(lessons: Lessons, axis: Axis) -> np.ndarray:
-    """Which rows to set aside. A true extreme stays, because its curve is extreme too."""
+def credibilities(lessons: Lessons, axis: Axis) -> np.ndarray:
+    """A factor for each row's weight: 0 for a gross error, under 1 for a doubtful value, and else 1.
+
+    A true extreme is believed, because its curve is extreme too.
+    """
     sizes = np.bincount(lessons.samples)
     averaging = csr_array((1 / sizes[lessons.samples], (lessons.samples, np.arange(len(lessons.y)))))
     curves, y = averaging @ lessons.curves, averaging @ lessons.y[:, 0]
-    is_gross, n_blocks = np.zeros(len(y), bool), -(-len(y) // _BLOCK_SAMPLES)
+    oddness, n_blocks = np.zeros(len(y)), -(-len(y) // _BLOCK_SAMPLES)
     if len(y) >= _FEWEST_SAMPLES:
         for first in range(n_blocks):
             block = slice(first, None, n_blocks)
-            is_gross[block] = _contradicted(_kernels(curves[block], axis), y[block])
-    return is_gross[lessons.samples]
+            oddness[block] = _contradictions(_kernels(curves[block], axis), y[block])
+    return ((oddness <= _GROSS) * (_DOUBTFUL / np.maximum(oddness, _DOUBTFUL)) ** 4)[lessons.samples]
 
 
 def _kernels(curves: np.ndarray, axis: Axis) -> list[np.ndarray]:
     """A few members' kernels, all blind to the responses."""
     kernels = []
-    for view in views_on(axis)[:3]:
+    for view in views_on(axis)[:4]:
         treated = view(curves)
         frame = Frame(treated, even_scales(treated - treated.mean(axis=0)))
         linear = frame.points @ frame.points.T
@@ -45,31 +50,35 @@ def _kernels(curves: np.ndarray, axis: Axis) -> list[np.ndarray]:
     return kernels
 
 
-def _contradicted(kernels: list[np.ndarray], y: np.ndarray) -> np.ndarray:
-    """Doubtful values are left out while all are judged, so that several gross ones cannot hide each other."""
+def _contradictions(kernels: list[np.ndarray], y: np.ndarray) -> np.ndarray:
+    """How odd each value is, or 0. Doubtful ones are left out while all are judged, so none hides another."""
     deviations = y - np.median(y)
     spread = np.median(np.abs(deviations)) / _NORMAL_MEDIAN
     if not spread:  # most values are equal, so any other would look gross
-        return np.zeros(len(y), bool)
+        return np.zeros(len(y))
     y = deviations / spread
-    is_doubtful = _worst(np.abs(y), _DOUBTFUL)
+    is_doubtful = _doubtful(np.abs(y))
     for _ in range(_ROUNDS):
         errors, variances = np.array([_unseen_errors(kernel, y, is_doubtful) for kernel in kernels]).swapaxes(
             0, 1
         )
-        best = np.abs(errors[:, ~is_doubtful]).mean(axis=1).argmin()
-        oddness = _oddness(errors[best] / np.sqrt(variances[best]), y - errors[best], is_doubtful)
-        was_doubtful, is_doubtful = is_doubtful, _worst(oddness, _DOUBTFUL)
+        usual = np.abs(errors[:, ~is_doubtful]).mean(axis=1)
+        best = usual.argmin()
+        oddness = _oddness(errors[best] / np.sqrt(variances[best]), y - errors[best])
+        was_doubtful, is_doubtful = is_doubtful, _doubtful(oddness)
         if (is_doubtful == was_doubtful).all():
             break
-    misses = np.abs(errors)
-    is_unexplained = misses.min(axis=0) > np.maximum(misses[best] / 2, _LEAST_GROSS)
-    return _worst(oddness * is_unexplained, _GROSS)
+    misses, predicted = np.abs(errors[usual <= _GOOD_FIT * usual[best]]).min(axis=0), y - errors[best]
+    is_explained = misses < np.maximum(np.abs(errors[best]) / 2, _LEAST_GROSS)
+    # Fits fall short of a true extreme, but they put it far out on the same side.
+    is_extreme = (predicted * np.sign(y) > _FAR_OUT) & (np.abs(y) < _MOST_SHORTFALL * np.abs(predicted))
+    is_extreme &= np.abs(y) > np.abs(predicted)
+    return oddness * (is_doubtful & ~is_explained & ~is_extreme)
 
 
-def _worst(oddness: np.ndarray, limit: float) -> np.ndarray:
+def _doubtful(oddness: np.ndarray) -> np.ndarray:
     """Those past the limit, but never so many that they would be the rule."""
-    return oddness > max(limit, np.quantile(oddness, 1 - _MOST_SHARE))
+    return oddness > max(_DOUBTFUL, np.quantile(oddness, 1 - _MOST_SHARE))
 
 
 def _unseen_errors(kernel: np.ndarray, y: np.ndarray, is_out: np.ndarray) -> np.ndarray:
@@ -87,7 +96,7 @@ def _unseen_errors(kernel: np.ndarray, y: np.ndarray, is_out: np.ndarray) -> np.
     return result
 
 
-def _oddness(errors: np.ndarray, predicted: np.ndarray, is_out: np.ndarray) -> np.ndarray:
+def _oddness(errors: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """Errors over the usual one; or over that of samples with similar predictions, where that is larger."""
     sizes = np.abs(errors)
     count = max(15, len(sizes) // 10)

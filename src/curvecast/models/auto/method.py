@@ -1,11 +1,12 @@
 """The method that tries a pool of members and averages the good ones."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...selection import Holdout, clearly_better
+from ...semimetrics.pretreatments import Axis
 from ..pls import PLSMethod
 from ..training import Training
 from ..validation import Validation
@@ -13,7 +14,7 @@ from ..views import axis_within, embedding_in
 from ..wrecked import without_wrecked_curves
 from .blending import Blend, squared_errors
 from .fit import AutoFit
-from .gross_errors import gross_errors
+from .gross_errors import credibilities
 from .lessons import Lessons, without_copies
 from .pool import Pool, Recipe, anchors_of, whole_pool, with_siblings
 
@@ -37,9 +38,8 @@ class AutoMethod:
         training.require_holdout()
         axis = axis_within(self.ranges, training, _MOST_POINTS)
         training = without_wrecked_curves(training, axis)
-        if not self.jointly:
-            training = training.without(gross_errors(Lessons.of(training, axis)[0], axis))
-        distinct, firsts, places = without_copies(training)
+        training, believed = (training, training) if self.jointly else _screened(training, axis)
+        distinct, firsts, places = without_copies(believed)
         lessons, level, unit = Lessons.of(distinct, axis)
         recipes = whole_pool(axis)
         if len(distinct) > _MOST_FOR_WHOLE_POOL:
@@ -71,6 +71,15 @@ class AutoMethod:
             Validation(trial.candidates(blend, unit), level + unit * held_out[places]),
             PLSMethod(ranges=self.ranges).baseline(training),
         )
+
+
+def _screened(training: Training, axis: Axis) -> tuple[Training, Training]:
+    """The rows without gross errors; and the same, with less weight on doubtful reference values."""
+    factors = credibilities(Lessons.of(training, axis)[0], axis)
+    rest = training.without(factors == 0)
+    if rest is training and not factors.all():  # too few groups would remain
+        return training, training
+    return rest, replace(rest, weights=rest.weights * factors[factors > 0])
 
 
 def _n_folds(samples: Holdout) -> int:

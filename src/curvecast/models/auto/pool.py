@@ -45,9 +45,10 @@ class Recipe(NamedTuple):
 
 
 def views_on(axis: Axis) -> list[View]:
+    """The most often useful first."""
     window = 7 if len(axis) < 300 else 11
     wide = f"d2:{2 * window + 1}"
-    names = ["raw", "d1", "d1+snv", "smooth", "detrend", "d2", wide, f"{wide}+snv"]
+    names = ["raw", "d1", "d1+snv", f"{wide}+snv", "smooth", "detrend", "d2", wide]
     return [
         View(Pretreatment.named(name, window), axis)
         for name in names[: 1 if len(axis) < SHORTEST_CURVE else None]
