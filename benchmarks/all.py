@@ -16,6 +16,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 PAGES = {
     "regression_speed": "benchmarks.md",
+    "pls_speed": "benchmarks.md",
     "reading": "file-formats.md",
     "forecasting": "benchmarks-forecasting.md",
     "features": "benchmarks.md",

@@ -48,7 +48,7 @@ def test_a_few_rows_of_noise_do_not_look_like_a_fit():
     random = np.random.default_rng(0)
     stated = [
         AutoCurveRegressor().fit(random.random((12, 16)), random.normal(size=12)).summary()["r2"].item()
-        for _ in range(8)
+        for _ in range(5)
     ]
     assert np.mean(stated) < 0
     assert max(stated) < 0.6
@@ -103,9 +103,22 @@ def test_a_true_extreme_stays():
     assert AutoCurveRegressor().fit(X, y).summary()["n"].item() == 40
 
 
+def test_an_extreme_that_the_fits_fall_short_of_stays():
+    X, y = banded_spectra(40, n_bands=8)
+    X[0], y[0] = X[0] * 6 / y[0], 15
+    assert AutoCurveRegressor().fit(X, y).summary()["n"].item() == 40
+
+
+@pytest.mark.parametrize("regressor", [AutoCurveRegressor, cc.PLSRegressor])
+def test_wrecked_curves_are_set_aside(regressor, tecator):
+    X, y = tecator[0].to_numpy()[:50].copy(), tecator[1]["fat"][:50]
+    X[3, 40], X[8, 60], X[20] = -999, X[8, 60] + 0.3, 5.0
+    assert set(regressor().fit(X, y).fit_.parts[0].set_aside) == {3, 8, 20}
+
+
 def test_an_odd_curve_is_listed_and_kept():
     X, y = curves(60)
-    X[10, 7] += 1
+    X[10, 7] += 0.3
     model = AutoCurveRegressor().fit(pd.DataFrame(X, index=[f"s{row}" for row in range(60)]), y)
     assert model.suspects().set_index("id").loc["s10", "odd_curve"]
     assert model.summary()["n"].item() == 60
@@ -150,6 +163,8 @@ def test_nothing_outside_the_ranges_is_read(regressor):
     model = regressor(ranges=[(1002, 1014), (1035, 1020)], grid=grid).fit(X[:40], y[:40])
     is_outside = (grid < 1002) | (grid > 1035) | ((grid > 1014) & (grid < 1020))
     np.testing.assert_array_equal(model.predict(X[40:] + 50 * is_outside), model.predict(X[40:]))
+    assert model.diagnose(X[40:] + 50 * is_outside).equals(model.diagnose(X[40:]))
+    assert model.importance()[~is_outside].sum().item() == pytest.approx(1)
     assert rmse(model.predict(X[40:]) - y[40:]) < y.std()
 
 

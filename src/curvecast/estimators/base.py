@@ -153,7 +153,7 @@ class CurveEstimator(BaseEstimator):
             novelty, isolations = part.novelty, self._surveyed(rows, part)[1]
             if isolations is None:
                 return novelty.scores(part.fit.embedding, X, self._points(rows, part))
-            return novelty.scores_given(X, isolations)
+            return novelty.scores_given(part.fit.embedding.read(X), isolations)
 
         return self._once(rows, part, "novelty", scores)
 

@@ -49,6 +49,10 @@ class Embedding:
     def place(self, X: np.ndarray) -> np.ndarray:
         return self.semimetric.points(X)
 
+    def read(self, X: np.ndarray) -> np.ndarray:
+        """Curves without the wavelengths that the fit was told to ignore."""
+        return X[:, self.semimetric.columns_read]
+
     @derived
     def space(self) -> Space:
         points = self.place(self.training.curves) if self.stored_points is None else self.stored_points

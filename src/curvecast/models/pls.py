@@ -120,7 +120,7 @@ def _tuned(views: list[View], counts: np.ndarray, training: Training) -> tuple[V
     """The best candidate. Several responses are class indicators, and share one choice."""
     curves, folds = views[0].axis.take(training.curves), training.holdout.fold_numbers(_FOLDS)
     weights, rows = training.weights * (folds != np.arange(folds.max() + 1)[:, None]), np.arange(len(folds))
-    predictions = np.empty((len(rows), len(views), len(counts), training.responses.shape[1]))
+    predictions: np.ndarray = np.empty((len(rows), len(views), len(counts), training.responses.shape[1]))
     for column, y in enumerate(training.responses.T):
         components = pls_components(curves, views, y, weights, counts.max())
         paths = np.cumsum([component.predictions[:, folds, rows] for component in components], axis=0)

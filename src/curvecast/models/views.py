@@ -36,7 +36,7 @@ def axis_within(ranges: np.ndarray | None, training: Training, most_points: int 
             f"No point lies from {low:g} to {high:g}: give ranges within the grid, which runs from "
             f"{grid.min():g} to {grid.max():g}. It comes from the columns' names, or from grid=."
         )
-    return Axis.of(grid, is_inside.any(axis=0), most_points)
+    return Axis.of(grid, np.logical_or.reduce(is_inside), most_points)
 
 
 def embedding_in(view: View, training: Training) -> Embedding:

@@ -39,6 +39,11 @@ class Semimetric(BaseEstimator):
     def sees_response(self) -> bool:
         return False
 
+    @property
+    def columns_read(self) -> np.ndarray | slice:
+        """The columns by which a curve may be called unusual: all, unless a model was kept to `ranges`."""
+        return slice(None)
+
     def fit(self, X: Any, y: Any = None, grid: Any = None) -> Self:
         """Learn from training rows. The abscissae are `grid`, else a frame's column names, else even on [0, 1]."""
         values = _as_rows(X)

@@ -14,6 +14,7 @@ from .base import Semimetric
 
 _HOLE = 4.0  # a step this many times its neighbours parts two stretches of a curve
 SHORTEST_CURVE = 8  # fewer points have no derivative or scatter to speak of
+_BLOCK_ROWS = 128
 _Step = Callable[[np.ndarray], np.ndarray]
 _FILTERS = ("smooth", "d1", "d2")
 _NAME = re.compile(r"(?P<before>snv\+)?(?P<filter>smooth|d1|d2)(?::(?P<window>\d+))?(?P<after>\+snv)?")
@@ -130,6 +131,9 @@ class View:
         return mapped if self.pretreatment.snv is None else mapped * self._gains(curves, mapped)[:, None]
 
     def gains(self, curves: np.ndarray) -> np.ndarray:
+        if len(curves) > _BLOCK_ROWS:  # blocks stay in the cache
+            blocks = np.array_split(curves, 1 + len(curves) // _BLOCK_ROWS)
+            return np.concatenate([self.gains(block) for block in blocks])
         is_after = self.pretreatment.snv in ("after", "detrend")
         return self._gains(curves, self.map(curves.T).T if is_after else curves)
 
@@ -179,6 +183,11 @@ class Treated(Semimetric):
 
     def __init__(self, view: View):
         self.view = view
+
+    @property
+    def columns_read(self) -> np.ndarray | slice:
+        positions = self.view.axis.positions
+        return slice(None) if len(positions) == len(self.columns_) else np.sort(positions)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return self.view(self.view.axis.take(self.matched(X)))

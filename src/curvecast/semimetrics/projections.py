@@ -40,6 +40,10 @@ class Derived(Semimetric):
     def sees_response(self) -> bool:
         return as_semimetric(self.base).sees_response
 
+    @property
+    def columns_read(self) -> np.ndarray | slice:
+        return self.base_.columns_read
+
     def curve_positions(self, columns: Columns) -> list[np.ndarray]:
         return as_semimetric(self.base).curve_positions(columns)
 

@@ -68,16 +68,16 @@ class AssessedFit:
         novelty = Novelty.of(self.fit.embedding, training.samples) if training.has_batches else self.novelty
         is_odd = novelty.training_scores(self.fit.embedding).max(axis=1) > 1
         if training.kind == "curve" and training.all_curves is not None and not training.has_batches:
-            is_odd |= odd_clusters(training.curves)
+            is_odd |= odd_clusters(self.fit.embedding.read(training.curves))
         return is_odd
 
     @derived
     def _class_shapes(self) -> list[ClassShapes | None]:
-        return class_shapes(self.training)
+        return class_shapes(self.fit.embedding)
 
     def class_ratios(self, X: np.ndarray, false_alarms: float) -> np.ndarray:
         """For a fit of class indicators: `ClassShapes.ratios` as (rows, classes), NaN where a class has none."""
-        by_view = list(views(X)) if any(self._class_shapes) else []
+        by_view = list(views(self.fit.embedding.read(X))) if any(self._class_shapes) else []
         unknown = np.full(len(X), np.nan)
         return np.column_stack(
             [shapes.ratios(by_view, false_alarms) if shapes else unknown for shapes in self._class_shapes]

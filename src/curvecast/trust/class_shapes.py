@@ -6,7 +6,7 @@ The measure is a Mahalanobis distance from the class, on the curves and on the s
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from ..models import Training
+from ..models import Embedding
 from ..selection import Holdout
 from ..selection.replicates import views
 
@@ -36,11 +36,12 @@ class ClassShapes:
         return np.exp(np.mean(logs, axis=0) - limit)
 
 
-def class_shapes(training: Training) -> list[ClassShapes | None]:
+def class_shapes(embedding: Embedding) -> list[ClassShapes | None]:
     """For each class; None where its samples are too few, or the rows are no curves."""
+    training = embedding.training
     if training.kind != "curve":
         return [None] * training.responses.shape[1]
-    by_view, shapes = list(views(training.curves)), list[ClassShapes | None]()
+    by_view, shapes = list(views(embedding.read(training.curves))), list[ClassShapes | None]()
     for is_member in training.responses.T > 0:
         rows = np.flatnonzero(is_member)
         samples = training.samples.take(rows)

@@ -16,10 +16,9 @@ _STRETCHES = (48, 16)  # so many to the whole axis, for narrow and for broad ban
 def importance(fit: Fit) -> np.ndarray:
     """As (points, responses). Each column sums to 1, unless nothing matters."""
     training = fit.training
-    curves, order = (
-        training.curves[training.samples.sample(_MOST_CURVES)],
-        np.argsort(training.columns.curve_grid()),
-    )
+    curves, grid = training.curves[training.samples.sample(_MOST_CURVES)], training.columns.curve_grid()
+    read = fit.embedding.read(np.arange(len(grid))[None])[0]
+    order = read[np.argsort(grid[read])]
     deviations = (curves - curves.mean(axis=0))[:, order]
     predicted = fit.predict(curves).values
     variation, n_points = predicted - predicted.mean(axis=0), len(order)
@@ -34,7 +33,9 @@ def importance(fit: Fit) -> np.ndarray:
             lost = np.mean((predicted - fit.predict(bridged).values) * variation, axis=0)
             shares[places] += np.outer(1 - np.abs(places - centre) / reach, np.maximum(lost, 0) / reach)
     totals = shares.sum(axis=0)
-    return (shares / np.where(totals > 0, totals, 1.0))[np.argsort(order)]
+    by_column = np.zeros((len(grid), len(totals)))
+    by_column[order] = shares / np.where(totals > 0, totals, 1.0)
+    return by_column
 
 
 def _off_the_bridge(stretch: np.ndarray) -> np.ndarray:

@@ -77,7 +77,7 @@ class Novelty:
         isolations = isolation(embedding, embedding.space.points[reference], holdout.exclusion()[reference])
         if training.kind != "curve":
             return cls(None, np.empty((len(training), 0)), reference, isolations)
-        return cls(*learn_shapes(training.curves, samples, holdout), reference, isolations)
+        return cls(*learn_shapes(embedding.read(training.curves), samples, holdout), reference, isolations)
 
     @derived
     def _tails(self) -> Tails:
@@ -85,10 +85,10 @@ class Novelty:
 
     def scores(self, embedding: Embedding, X: np.ndarray, points: np.ndarray) -> np.ndarray:
         """New rows' scores as (rows, measures), from their curves and their points."""
-        return self.scores_given(X, isolation(embedding, points))
+        return self.scores_given(embedding.read(X), isolation(embedding, points))
 
     def scores_given(self, X: np.ndarray, isolations: np.ndarray) -> np.ndarray:
-        """The same, where a search has found the rows' isolations already."""
+        """The same, where a search has found the rows' isolations already, and X is as the fit reads it."""
         of_shapes = [] if self.shapes is None else [self.shapes.strangeness(X)]
         return self._tails.scores(np.column_stack([isolations, *of_shapes]))
 
