@@ -13,11 +13,12 @@ from .._checks import check_count
 from ..errors import CurvecastError, warn
 from ..estimators.inputs import Rows
 from ..neighbors import EuclideanSpace
-from ..trust.shapes import Shapes
+from ..semimetrics.projections import principal_axes
 from .arguments import fitted_state, read_alone, scans_of
 from .inspection import oddness
 
 _COMPONENTS = 10
+_ABOVE_NOISE = 10
 _LENGTH = 5  # over which the function bends, in units of the curves' spread
 _NOISE = 1e-3  # a reference value's variance, over the function's
 _FEATURES = 200
@@ -71,9 +72,18 @@ def _as_the_model_sees(model: Any, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _whitened(points: np.ndarray) -> np.ndarray:
-    """The main components, equally wide: what matters in a spectrum is seldom what varies most."""
-    shapes = Shapes.of(points[:: 1 + len(points) // _MOST_FOR_AXES], _COMPONENTS)
-    return (points - shapes.mean) @ shapes.axes / shapes.deviations / np.sqrt(max(1, len(shapes.deviations)))
+    """The main components, equally wide: what matters in a spectrum is seldom what varies most.
+
+    The median component is taken for noise, and those near its size are not magnified.
+    """
+    centred = points - points.mean(axis=0)
+    spreads, axes = principal_axes(centred[:: 1 + len(points) // _MOST_FOR_AXES])
+    if not len(spreads):
+        return centred[:, :1]
+    scores = (
+        centred @ axes[:, :_COMPONENTS] / np.hypot(spreads[:_COMPONENTS], _ABOVE_NOISE * np.median(spreads))
+    )
+    return scores / np.sqrt(np.square(scores).sum(axis=1).mean())
 
 
 def _features(points: np.ndarray, most: int) -> np.ndarray:
