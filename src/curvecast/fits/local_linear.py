@@ -1,9 +1,10 @@
 """Distance-based local linear regression, for all window sizes, shrinkages and responses at once.
 
 Each window gives a symmetric system (C + penalty) u = q. With coordinates Z, centred and scaled by W^½,
-C is the smaller of ZᵀZ and ZZᵀ; with distances alone it is W^½ G W^½. One factorisation C = Q T Qᵀ then
-serves every setting: T is tridiagonal for plain ridges, which is several times cheaper, and otherwise
-diagonal. The prediction is a weighted sum of the responses, with weights that do not depend on them.
+C is the smaller of ZᵀZ and ZZᵀ; with distances alone it is W^½ G W^½. The last two, with a row for each curve,
+are the "dual" route. One factorisation C = Q T Qᵀ then serves every setting: T is tridiagonal for plain ridges,
+which is several times cheaper, and otherwise diagonal. A lone ridge has nothing to share, and takes a Cholesky
+factor. The prediction is a weighted sum of the responses, with weights that do not depend on them.
 """
 
 import numpy as np
@@ -48,14 +49,17 @@ def local_linear(
     found = windows.neighborhoods
     predictions = np.empty((*windows.kernels.shape, len(shrinkage.ranks), responses.shape[1]))
 
+    is_gram = not isinstance(space, EuclideanSpace)
+    needs_eigenvalues = is_gram or not shrinkage.is_plain_ridge
+
     def fit(
         rows: slice, index: np.ndarray, points: np.ndarray, at: np.ndarray, used: np.ndarray | slice
     ) -> None:
-        is_gram = not isinstance(used, slice)
+        """Fill in the predictions of `rows`. `index` numbers their neighbours among the points `used`."""
         _fit_windows(
             found.found[rows], index, found.squared[rows], windows.squared_radii[rows], windows.kernels[rows],
             np.ascontiguousarray(points), np.ascontiguousarray(at), is_gram, weights[used], responses[used],
-            *shrinkage, is_gram or not shrinkage.is_plain_ridge, predictions[rows],
+            shrinkage.ranks, shrinkage.ridges, needs_eigenvalues, predictions[rows],
         )  # fmt: skip
 
     def fit_by_gram(first: int, stop: int) -> None:
@@ -63,7 +67,8 @@ def local_linear(
         # costs less than a block each would.
         rows = slice(first, stop)
         used, index = np.unique(found.index[rows], return_inverse=True)
-        worthwhile = max(_SMALL_GRAM_POINTS, min(_SHARED_GRAM_POINTS, int(np.linalg.norm(found.found[rows]))))
+        break_even = np.sqrt(np.square(found.found[rows]).sum())
+        worthwhile = np.clip(break_even, _SMALL_GRAM_POINTS, _SHARED_GRAM_POINTS)
         if len(used) > worthwhile and stop - first > 1:
             fit_by_gram(first, (first + stop) // 2)
             fit_by_gram((first + stop) // 2, stop)
@@ -72,10 +77,10 @@ def local_linear(
         among, toward = space.squared(space.points[used], used), space.squared(queries[rows], used)
         fit(rows, index.astype(np.int32), among, toward, used)
 
-    if isinstance(space, EuclideanSpace):
-        fit(slice(None), found.index, space.points, queries, slice(None))
-    else:
+    if is_gram:
         fit_by_gram(0, len(queries))
+    else:
+        fit(slice(None), found.index, space.points, queries, slice(None))
     return predictions
 
 
@@ -119,7 +124,7 @@ def _fit_windows(
             if count == 0:  # every point was barred
                 predictions[row, size] = np.nan
                 continue
-            share, concentration = shares[:count], 0.0
+            share, concentration = shares[:count], 0.0  # Σ w², the variance of a weighted mean of unit noise
             values = np.empty((count, responses.shape[1]))
             for member in range(count):
                 share[member] /= total
@@ -135,7 +140,13 @@ def _fit_windows(
                 is_dual = count <= design.shape[1]
                 system = cross_product(design, is_dual)
                 target = np.dot(design, offset) if is_dual else offset
-            solved = _solve(system, target, is_dual, concentration, ranks, ridges, needs_eigenvalues)
+            solved = np.zeros((len(ranks), len(target)))
+            if needs_eigenvalues:
+                _solve_ranks(system, target, is_dual, concentration, ranks, ridges, solved)
+            elif len(ridges) > 1 or not _solve_one_ridge(
+                system, target, is_dual, concentration, ridges[0], solved[0]
+            ):
+                _solve_ridges(system, target, is_dual, concentration, ridges, solved)
             hat = solved if is_dual else np.dot(solved, design.T)
             for setting in range(len(ranks)):
                 drift = 0.0  # zero but for rounding, which would leak the responses' level
@@ -191,72 +202,103 @@ def _gram_system(
 
 
 @compiled
-def _solve(
+def _solve_ranks(
     system: np.ndarray,
     target: np.ndarray,
     is_dual: bool,
     concentration: float,
     ranks: np.ndarray,
     ridges: np.ndarray,
-    needs_eigenvalues: bool,
-) -> np.ndarray:
-    """u for each setting, one a row. Overwrites `system` and `target`."""
+    solved: np.ndarray,
+) -> None:
+    """Write each setting's u into a row of `solved`, which holds zeros. Overwrites `system` and `target`."""
     size = len(target)
-    if not needs_eigenvalues and len(ridges) == 1:
-        lone = _solve_one_ridge(system, target, ridges[0], is_dual, concentration)
-        if len(lone):
-            return lone
-    diagonal, beside, pivots = np.empty(size), np.zeros(size), np.empty(size)
-    if needs_eigenvalues:
-        diagonalize(system, pivots)
-        turned = np.dot(system, target)
-        usable, scales = 0, pivots
-        while usable < size and pivots[size - 1 - usable] > max(EIGENVALUE_FLOOR * pivots[-1], 0.0):
-            diagonal[usable], target[usable] = pivots[size - 1 - usable], turned[size - 1 - usable]
+    ascending, eigenvalues, turned = np.empty(size), np.empty(size), np.empty(size)
+    diagonalize(system, ascending)
+    projections, usable = np.dot(system, target), 0
+    for axis in range(size - 1, -1, -1):
+        if ascending[axis] > max(EIGENVALUE_FLOOR * ascending[-1], 0.0):
+            eigenvalues[usable], target[usable] = ascending[axis], projections[axis]
             usable += 1
-    else:
-        usable, scales = size, tridiagonalize(system, diagonal, beside)
-        rotate(system, scales, target.reshape(1, size), True)
-    trace = diagonal[:usable].sum()
-    solved = np.zeros((len(ranks), size))
-    if trace <= 0:
-        return solved
-
+    if usable == 0:
+        return
+    trace, beside = eigenvalues[:usable].sum(), np.zeros(size)
     for setting in range(len(ranks)):
-        kept = count_kept(diagonal[:usable], ranks[setting])
-        solution, penalty, most = solved[setting], ridges[setting] * trace, _WILDEST_GAIN
-        while True:
-            _solve_tridiagonal(diagonal, beside, penalty, target, kept, pivots, solution)
-            if not _gain(solution[:kept], target, penalty, is_dual) * concentration > most:
-                break
-            penalty, most = max(4 * penalty, EIGENVALUE_FLOOR * trace), 1.0
-        if needs_eigenvalues:  # back to LAPACK's ascending order
-            for i in range(size // 2):
-                solution[i], solution[size - 1 - i] = solution[size - 1 - i], solution[i]
-    if needs_eigenvalues:
-        return np.dot(solved, system)
+        kept = count_kept(eigenvalues[:usable], ranks[setting])
+        _solve_tamely(
+            eigenvalues, beside, trace, target, is_dual, concentration, ridges[setting], turned[:kept]
+        )
+        for component in range(kept):
+            eigenvector = system[size - 1 - component]
+            for i in range(size):
+                solved[setting, i] += turned[component] * eigenvector[i]
+
+
+@compiled
+def _solve_ridges(
+    system: np.ndarray,
+    target: np.ndarray,
+    is_dual: bool,
+    concentration: float,
+    ridges: np.ndarray,
+    solved: np.ndarray,
+) -> None:
+    """As `_solve_ranks`, for settings that keep every direction."""
+    size = len(target)
+    diagonal, beside = np.empty(size), np.zeros(size)
+    scales = tridiagonalize(system, diagonal, beside)
+    trace = diagonal.sum()
+    if trace <= 0:
+        return
+    rotate(system, scales, target.reshape(1, size), True)
+    for setting in range(len(ridges)):
+        _solve_tamely(
+            diagonal, beside, trace, target, is_dual, concentration, ridges[setting], solved[setting]
+        )
     rotate(system, scales, solved, False)
-    return solved
 
 
 @compiled
 def _solve_one_ridge(
-    system: np.ndarray, target: np.ndarray, ridge: float, is_dual: bool, concentration: float
-) -> np.ndarray:
-    """With nothing to share, Cholesky is several times cheaper. No row if the penalty must be raised."""
+    system: np.ndarray,
+    target: np.ndarray,
+    is_dual: bool,
+    concentration: float,
+    ridge: float,
+    solution: np.ndarray,
+) -> bool:
+    """Whether it has written u into `solution`: not if the penalty must be raised. It halves a prediction's time."""
     size, penalty = len(target), 0.0
     for i in range(size):
         penalty += ridge * system[i, i]
-    solved, penalised = np.empty((1, size)), system.copy()
     if not _SMALLEST_PENALTY < penalty < np.inf:
-        return solved[:0]
+        return False
+    penalised = system.copy()
     for i in range(size):
-        solved[0, i] = target[i]
+        solution[i] = target[i]
         penalised[i, i] += penalty
-    solve_positive(penalised, solved[0])
-    return (
-        solved[:0] if _gain(solved[0], target, penalty, is_dual) * concentration > _WILDEST_GAIN else solved
-    )
+    solve_positive(penalised, solution)
+    return not _gain(solution, target, penalty, is_dual) * concentration > _WILDEST_GAIN
+
+
+@compiled
+def _solve_tamely(
+    diagonal: np.ndarray,
+    beside: np.ndarray,
+    trace: float,
+    target: np.ndarray,
+    is_dual: bool,
+    concentration: float,
+    ridge: float,
+    solution: np.ndarray,
+) -> None:
+    """Solve the first `len(solution)` rows of a tridiagonal system, raising the penalty if the slope is wild."""
+    penalty, most, pivots = ridge * trace, _WILDEST_GAIN, np.empty(len(solution))
+    while True:
+        _solve_tridiagonal(diagonal, beside, penalty, target, pivots, solution)
+        if not _gain(solution, target, penalty, is_dual) * concentration > most:
+            return
+        penalty, most = max(4 * penalty, EIGENVALUE_FLOOR * trace), 1.0
 
 
 @compiled
@@ -274,10 +316,10 @@ def _solve_tridiagonal(
     beside: np.ndarray,
     penalty: float,
     target: np.ndarray,
-    size: int,
     pivots: np.ndarray,
     solution: np.ndarray,
 ) -> None:
+    size = len(solution)
     pivots[0], solution[0] = diagonal[0] + penalty, target[0]
     for i in range(1, size):
         factor = beside[i - 1] / pivots[i - 1]
