@@ -54,3 +54,28 @@ def test_no_square_array(size):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < len(X) ** 2 / 2  # a square array of single bytes would be twice this
+
+
+def smooth(random, n, noise):
+    return random.normal(size=(n, 6)) @ np.cos(
+        np.outer(np.arange(6), np.linspace(0, 3, 60))
+    ) + noise * random.normal(size=(n, 60))
+
+
+@pytest.mark.parametrize("unit", [1e-90, 1.0, 1e90])
+@pytest.mark.parametrize(("noise", "is_outlined"), [(0.0, True), (0.1, True), (3.0, False)])
+def test_long_curves_find_their_exact_neighbours_whether_or_not_few_axes_outline_them(
+    noise, is_outlined, unit
+):
+    random = np.random.default_rng(0)
+    points = unit * smooth(random, 1200, noise)
+    space = EuclideanSpace(points)
+    assert (space._outline is not None) == is_outlined
+    # Copies, new curves, and curves that leave the axes by a little and by a lot.
+    queries = np.vstack(
+        [points[:32], *(unit * smooth(random, 96, each) for each in (noise, 1.9 * noise, 9.0))]
+    )
+    tiles = search(space, queries, Reach(10), lambda found: found.nearest_squared(10))
+    np.testing.assert_allclose(
+        np.vstack(tiles), np.sort(cdist(queries, points, "sqeuclidean"))[:, :10], rtol=1e-9
+    )

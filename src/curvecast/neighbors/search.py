@@ -98,7 +98,7 @@ def find(
 ) -> Neighborhoods:
     """Search for one tile of queries, on the calling thread.
 
-    A few neighbours among many points are sifted in single precision, with a margin that covers its
+    A few neighbours among many points are sifted by cheap estimates, with a margin that covers their
     error, and the survivors are measured again directly. The result is as exact as in double precision.
     """
     queries = np.ascontiguousarray(queries, dtype=np.float64)
@@ -106,12 +106,13 @@ def find(
     block = space.block(queries, coarse)
     if exclusion is not None:
         _bar(block.estimates, exclusion.order, exclusion.start, exclusion.stop)
-    cuts = _cuts(block, reach)
-    found = _count_within(block.estimates, cuts)
-    # One spare column lets the gathering loop write before it tests, without a branch.
-    shape = (len(queries), max(int(found.max()) + 1, reach.count))
+    # Places in the flattened block, row by row.
+    passed = np.flatnonzero(block.estimates <= _cuts(block, reach)[:, None])
+    starts = passed.searchsorted(np.arange(len(queries) + 1) * len(space))
+    found = starts[1:] - starts[:-1]
+    shape = (len(queries), max(int(found.max()), reach.count))
     index, squared = np.empty(shape, np.int32), np.empty(shape)
-    _gather(block.estimates, cuts, block.doubtful, queries, space.points, index, squared)
+    _gather(block.estimates, passed, starts, block.doubtful, queries, space.points, index, squared)
     return Neighborhoods(slice(0, len(queries)), found, index, squared)
 
 
@@ -122,14 +123,7 @@ def _cuts(block: Block, reach: Reach) -> np.ndarray:
     largest = float(np.finfo(estimates.dtype).max)  # finite, so that barred points stay out
     if reach.count > points or reach.squared_radius == np.inf:
         return np.full(rows, largest, estimates.dtype)
-    farthest = np.full(rows, reach.squared_radius / block.unit)
-    # Most queries have their nearest points well inside the radius, and counting is cheaper than selecting.
-    short: slice | np.ndarray = slice(None)
-    if reach.squared_radius:
-        short = _count_within(estimates, (farthest - block.error).astype(estimates.dtype)) < reach.count
-    farthest[short] = np.maximum(
-        farthest[short], _kth_bound(estimates[short], reach.count) + block.error[short]
-    )
+    farthest = np.maximum(_kth_bound(estimates, reach.count) + block.error, reach.squared_radius / block.unit)
     cuts = (farthest + block.error) * (1 + 4 * TIE + 3 * block.relative_error)
     return np.minimum(cuts, largest).astype(estimates.dtype)
 
@@ -151,38 +145,27 @@ def _bar(estimates: np.ndarray, order: np.ndarray, start: np.ndarray, stop: np.n
 
 
 @compiled
-def _count_within(estimates: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    found = np.empty(len(cuts), np.int64)
-    for row in range(len(cuts)):
-        count, cut = 0, cuts[row]
-        for column in range(estimates.shape[1]):
-            count += estimates[row, column] <= cut
-        found[row] = count
-    return found
-
-
-@compiled
 def _gather(
     estimates: np.ndarray,
-    cuts: np.ndarray,
+    passed: np.ndarray,
+    starts: np.ndarray,
     doubtful: np.ndarray,
     queries: np.ndarray,
     points: np.ndarray,
     index: np.ndarray,
     squared: np.ndarray,
 ) -> None:
-    for row in range(len(cuts)):
-        count, cut = np.uint64(0), cuts[row]  # unsigned indices spare the test for negative ones
-        values, places = estimates[row], index[row]
-        for column in range(len(values)):
-            places[count] = column
-            count += np.uint64(values[column] <= cut)
-        found, limit = np.int64(count), doubtful[row]
-        for place in range(found):
-            point = np.uint64(places[place])
+    """Fill `index` and `squared` from the estimates that passed, measuring the doubtful ones again."""
+    for row in range(len(queries)):
+        places, values, limit = passed[starts[row] : starts[row + 1]], estimates[row], doubtful[row]
+        for place in range(len(places)):
+            point = np.uint64(
+                places[place] - row * len(values)
+            )  # unsigned, to spare the test for a negative index
             estimate = np.float64(values[point])
+            index[row, place] = point
             squared[row, place] = (
                 direct_squared(queries, row, points, point) if estimate < limit else estimate
             )
-        index[row, found:] = 0
-        squared[row, found:] = np.inf
+        for place in range(len(places), index.shape[1]):
+            index[row, place], squared[row, place] = 0, np.inf

@@ -11,7 +11,8 @@ from ..errors import CurvecastError
 from .base import CurveSemimetric
 from .bases import fourier_basis, spline_basis
 from .grids import on_even_grid, trapezoid_weights
-from .spaces import EuclideanSpace
+from .shifted import ShiftedSpace
+from .spaces import Space
 
 
 @saveable
@@ -161,10 +162,7 @@ class Shift(CurveSemimetric):
         return on_even_grid(curves, self.grid_)
 
     def squared(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        smallest = np.full((len(A), len(B)), np.inf)
-        for shift in range(-self.steps_, self.steps_ + 1):
-            overlap = A.shape[1] - abs(shift)
-            roots = np.sqrt(trapezoid_weights(np.linspace(0, np.ptp(self.grid_), overlap)))
-            first, second = A[:, max(shift, 0) :][:, :overlap], B[:, max(-shift, 0) :][:, :overlap]
-            np.minimum(smallest, EuclideanSpace(second * roots).squared(first * roots), out=smallest)
-        return smallest
+        return self.space(B).squared(A)
+
+    def space(self, points: np.ndarray) -> Space:
+        return ShiftedSpace(points, self.steps_, np.ptp(self.grid_))

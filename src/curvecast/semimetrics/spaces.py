@@ -11,7 +11,12 @@ from .._state import derived
 # Two points this close, relative to their squared norms, differ only by the rounding of their embedding.
 ROUNDING = 1e-22
 # Below this share of the query's squared norm, |a|² + |b|² - 2ab has cancelled too many digits to be kept.
-_CANCELLATION = 1e-4
+CANCELLATION = 1e-4
+
+_OUTLINE_AXES, _SAMPLED_FOR_AXES = 22, 128
+_FEWEST_FOR_OUTLINE = 1000
+_PROBES, _PROBED_NEIGHBORS = 16, 30
+_AFFORDABLE_SHARE = 0.01  # of all points: measuring so many directly costs a fraction of the full product
 
 
 class Block(NamedTuple):
@@ -62,7 +67,7 @@ class Space:
         return self.measure(queries, self.points if columns is None else self.points[columns])
 
     def block(self, queries: np.ndarray, coarse: bool) -> Block:
-        """Distances for a search to sift; `coarse` allows single precision."""
+        """Distances for a search to sift; `coarse` allows rough estimates, if they are cheaper."""
         none = np.zeros(len(queries))
         return Block(np.ascontiguousarray(self.squared(queries)), 1.0, none, 0.0, none)
 
@@ -82,38 +87,31 @@ class EuclideanSpace(Space):
 
     def __init__(self, points: np.ndarray):
         self.points = np.ascontiguousarray(points, dtype=np.float64)
-        self._norms = np.einsum("ij,ij->i", self.points, self.points)
+        self._norms = _squared_norms(self.points)
         self._unit = float(self._norms.max(initial=0.0)) or 1.0
 
-    def _augmented(self, scale: float, dtype: type) -> np.ndarray:
-        # Two more columns let the product add both squared norms itself.
-        augmented: np.ndarray = np.ones((len(self), self.points.shape[1] + 2), dtype)
-        np.multiply(self.points, scale, out=augmented[:, :-2], casting="same_kind")
-        augmented[:, -2] = self._norms * scale**2
-        return augmented
+    @derived
+    def _fine(self) -> "_Product":
+        return _Product(self.points, self._norms, 1.0, np.float64)
 
     @derived
-    def _fine(self) -> np.ndarray:
-        return self._augmented(1.0, np.float64)
+    def _coarse(self) -> "_Product":
+        return _Product(self.points, self._norms, self._unit, np.float32)
 
     @derived
-    def _coarse(self) -> np.ndarray:
-        return self._augmented(self._unit**-0.5, np.float32)
+    def _outline(self) -> "_Outline | None":
+        """None where it would save less than it costs, as for short curves or noise."""
+        if len(self) < _FEWEST_FOR_OUTLINE or self.points.shape[1] < 2 * _OUTLINE_AXES:
+            return None
+        outline = _Outline(self.points, self._norms, self._unit)
+        return outline if outline.is_sharp(self.points[:: len(self) // _PROBES]) else None
 
     def block(self, queries: np.ndarray, coarse: bool) -> Block:
-        norms = np.einsum("ij,ij->i", queries, queries)
-        coarse = coarse and norms.max() < 1e20 * self._unit  # else single precision would overflow
-        right, unit = (self._coarse, self._unit) if coarse else (self._fine, 1.0)
-        norms /= unit
-        left = np.ones((len(queries), right.shape[1]), right.dtype)
-        np.multiply(queries, -2 * unit**-0.5, out=left[:, :-2], casting="same_kind")
-        left[:, -1] = norms
-        # The product errs by at most γ(|a|² + |b|²), and |b|² ≤ 2|a|² + 2|a - b|².
-        limits = np.finfo(right.dtype)
-        gamma = float(limits.eps) * (right.shape[1] + 4)
-        error = 3 * gamma * norms + float(limits.tiny) * right.shape[1]
-        doubtful = np.full(len(norms), np.inf) if coarse else _CANCELLATION * norms
-        return Block(left @ right.T, unit, error, 2 * gamma, doubtful)
+        norms = _squared_norms(queries)
+        if not coarse or norms.max() > 1e20 * self._unit:  # single precision would overflow
+            return self._fine.block(queries, norms)
+        outlined = self._outline.block(queries, norms) if self._outline else None
+        return outlined or self._coarse.block(queries, norms)
 
     def squared(self, queries: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         if columns is not None:
@@ -122,3 +120,67 @@ class EuclideanSpace(Space):
         block = self.block(queries, coarse=False)
         _settle(block.estimates, block.doubtful, queries, self.points)
         return block.estimates
+
+
+class _Product:
+    """|a|² + |b|² - 2ab for given points b, as one matrix product: two more columns carry the squared norms."""
+
+    def __init__(self, points: np.ndarray, norms: np.ndarray, unit: float, dtype: type):
+        self.unit, self.is_coarse = unit, dtype is np.float32
+        self.right: np.ndarray = np.ones((len(points), points.shape[1] + 2), dtype)
+        np.multiply(points, unit**-0.5, out=self.right[:, :-2], casting="same_kind")
+        self.right[:, -2] = norms / unit
+        precision, width = np.finfo(self.right.dtype), self.right.shape[1]
+        self.gamma, self.underflow = float(precision.eps) * (width + 4), float(precision.tiny) * width
+
+    def block(self, queries: np.ndarray, norms: np.ndarray) -> Block:
+        norms = norms / self.unit
+        left = np.empty((len(queries), self.right.shape[1]), self.right.dtype)
+        np.multiply(queries, -2 * self.unit**-0.5, out=left[:, :-2], casting="same_kind")
+        left[:, -2], left[:, -1] = 1, norms
+        # The product errs by at most γ(|a|² + |b|²), and |b|² ≤ 2|a|² + 2|a - b|².
+        error = 3 * self.gamma * norms + self.underflow
+        doubtful = np.full(len(norms), np.inf) if self.is_coarse else CANCELLATION * norms
+        return Block(left @ self.right.T, self.unit, error, 2 * self.gamma, doubtful)
+
+
+class _Outline:
+    """Smooth curves lie close to a few axes, so a much narrower product estimates their distances.
+
+    It leaves out the product of the two parts that are off the axes, which their lengths bound.
+    """
+
+    def __init__(self, points: np.ndarray, norms: np.ndarray, unit: float):
+        sample = points[:: len(points) // _SAMPLED_FOR_AXES] * unit**-0.5
+        # Any orthonormal axes give a true bound. One step of power iteration makes it a tight one.
+        self.axes = np.linalg.qr(sample.T @ (sample @ sample[:_OUTLINE_AXES].T))[0]
+        scores = points @ self.axes
+        self.farthest_off = float(_off_axes(scores, norms).max())
+        self.product = _Product(scores, norms, unit, np.float32)
+
+    def block(self, queries: np.ndarray, norms: np.ndarray) -> Block | None:
+        """None for queries that the axes suit less than they suit the points."""
+        scores = queries @ self.axes
+        off = _off_axes(scores, norms)
+        if off.sum() > 2 * len(off) * self.farthest_off:
+            return None
+        block = self.product.block(scores, norms)
+        left_out = 2 * off * (self.farthest_off / block.unit)
+        return block._replace(error=block.error + (1 + block.relative_error) * left_out)
+
+    def is_sharp(self, probes: np.ndarray) -> bool:
+        """Whether the margin of error lets few points pass for neighbours of the probes."""
+        block = self.block(probes, _squared_norms(probes))
+        assert block is not None
+        edges = np.partition(block.estimates, _PROBED_NEIGHBORS, axis=1)[:, _PROBED_NEIGHBORS]
+        passing = block.estimates <= (edges + 2 * block.error)[:, None]
+        return bool(passing.sum(axis=1).mean() - _PROBED_NEIGHBORS < _AFFORDABLE_SHARE * passing.shape[1])
+
+
+def _squared_norms(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def _off_axes(scores: np.ndarray, norms: np.ndarray) -> np.ndarray:
+    """The length of what scores on orthonormal axes leave of their rows, with room for rounding."""
+    return np.sqrt(np.maximum(norms * (1 + 1e-10) - _squared_norms(scores), 0))
