@@ -148,12 +148,9 @@ def _select(size_search: SizeSearch, statistic: str, smoothings: np.ndarray) -> 
                 best[response] = len(sizes) - 1
 
     fit = DistributionFit(size_search.geometry, rule, statistic, sizes[best], chosen[best, responses], None)
-    held_out = size_search.held_out(
-        fit.distinct_sizes[0], lambda _, windows, rows: fit.in_windows(windows, fit.point_of)
-    )
     candidates = {rule.size_name: sizes, "response_bandwidth": chosen, "score": scores}
     candidates |= {"pinball": mean(pinballs), "negative_log_likelihood": surprises}
-    return replace(fit, validation=Validation(candidates, held_out))
+    return replace(fit, validation=Validation(candidates, fit.held_out(size_search)))
 
 
 def _losses(size_search: SizeSearch, sizes: Sizes, smoothings: np.ndarray, loss: Callable) -> np.ndarray:

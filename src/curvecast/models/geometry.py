@@ -21,6 +21,13 @@ class Scene(NamedTuple):
     fit_queries: np.ndarray
     exclusion: Exclusion | None = None
 
+    def only(self, rows: np.ndarray) -> "Scene":
+        """The scene of some of the queries."""
+        exclusion = None if self.exclusion is None else self.exclusion[rows]
+        return self._replace(
+            queries=self.queries[rows], fit_queries=self.fit_queries[rows], exclusion=exclusion
+        )
+
     def sweep(
         self, sizes: Sizes, fit: Callable[["Scene", Windows], _Result], choice: np.ndarray | None = None
     ) -> list[_Result]:

@@ -56,4 +56,5 @@ class LocalLine(LocalFit):
         usual, most = (160, 2000) if along.semimetric.has_coordinates else (100, 200)
         rungs = 6 if n_rows <= 300 else 5 if n_rows <= 400 else 4
         fewest = min(10, max(4, n_rows // 8))
-        return Ladder(fewest, usual, most, rungs, min(0.3, usual / n_rows), most / n_rows)
+        most_scored = max(1500, n_rows / 10)
+        return Ladder(fewest, usual, most, rungs, min(0.3, usual / n_rows), most / n_rows, most_scored)

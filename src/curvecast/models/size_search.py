@@ -16,10 +16,14 @@ from .geometry import Geometry, Scene
 from .training import Training
 
 _CROSS_FITS = 10
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Ladder(NamedTuple):
-    """The automatic candidates for one kind of fit; see `neighbor_batches` and `bandwidth_batches`."""
+    """The automatic candidates for one kind of fit; see `neighbor_batches` and `bandwidth_batches`.
+
+    Where windows are costly, about `most_scored` samples are enough to choose among the candidates.
+    """
 
     fewest: int
     usual: int
@@ -27,6 +31,7 @@ class Ladder(NamedTuple):
     rungs: int
     usual_share: float
     most_share: float
+    most_scored: float = np.inf
 
     @classmethod
     def for_means(cls, n_rows: int) -> "Ladder":
@@ -127,18 +132,39 @@ class SizeSearch:
         """Whether an automatic k has climbed to the window that weighs all rows alike."""
         return self.given is None and self.rule.counts_neighbors and tried[-1] == len(self.training)
 
-    def held_out(self, sizes: Sizes, fit: Callable[[Scene, Windows, np.ndarray], np.ndarray]) -> np.ndarray:
-        """`fit(scene, windows, training rows)` for every training row, in their order."""
+    def scored_rows(self, ladder: Ladder) -> np.ndarray:
+        """Which rows choose among the candidates: all, unless the sizes are automatic and the samples many."""
+        samples = self.training.samples
+        share = ladder.most_scored / samples.n_groups
+        if self.given is not None or share > 0.5:
+            return np.ones(len(self.training), bool)
+        # Spread evenly over the responses or over time, and without a period that a season could match.
+        return (samples.groups + 1) * _GOLDEN_RATIO % 1 < share
+
+    def held_out(
+        self,
+        sizes: Sizes,
+        fit: Callable[[Scene, Windows, np.ndarray], np.ndarray],
+        is_wanted: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """`fit(scene, windows, training rows)` for every training row that `is_wanted`, in their order."""
 
         def sweep(rows: np.ndarray, scene: Scene) -> list[np.ndarray]:
             return scene.sweep(
                 sizes, lambda _, windows: fit(scene, windows, rows[windows.neighborhoods.rows])
             )
 
-        swept = np.concatenate([tile for rows, scene in self._scenes for tile in sweep(rows, scene)])
-        if len(self._scenes) == 1:
+        scenes = self._scenes
+        if is_wanted is not None and not is_wanted.all():
+            scenes = [
+                (rows[is_wanted[rows]], scene.only(is_wanted[rows]))
+                for rows, scene in scenes
+                if is_wanted[rows].any()
+            ]
+        swept = np.concatenate([tile for rows, scene in scenes for tile in sweep(rows, scene)])
+        if len(scenes) == 1:
             return swept
-        return swept[np.argsort(np.concatenate([rows for rows, _ in self._scenes]))]
+        return swept[np.argsort(np.concatenate([rows for rows, _ in scenes]))]
 
     def _batches(self, ladder: Ladder) -> list[np.ndarray]:
         holdout, space = self.training.holdout, self.geometry.near.space
@@ -208,6 +234,12 @@ class WindowedFit(Fit):
         sizes, choice = self._sizes_in(scene)
         predictions, seen = zip(*scene.sweep(sizes, both, choice), strict=True)
         return Prediction.joined(list(predictions)), np.concatenate(seen)
+
+    def held_out(self, size_search: SizeSearch, is_wanted: np.ndarray | None = None) -> np.ndarray:
+        """Training rows' predictions from the other rows, with the chosen parameters."""
+        return size_search.held_out(
+            self.distinct_sizes[0], lambda scene, windows, _: self._predicted(scene, windows), is_wanted
+        )
 
     def own_search(self) -> SizeSearch:
         return SizeSearch(self.geometry, self.rule, np.unique(self.sizes))

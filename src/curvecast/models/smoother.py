@@ -1,6 +1,6 @@
 """Local fits that minimise a loss: choosing their size and shrinkage, and predicting."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -131,17 +131,21 @@ def _select(
     local_k: bool = False,
 ) -> SmootherFit:
     training, geometry, rule = size_search.training, size_search.geometry, size_search.rule
-    responses, weights = training.responses, loss.weights(training.shares, training.responses)
+    all_weights, ladder = loss.weights(training.shares, training.responses), local_fit.ladder(geometry)
+    fit = local_fit.prepared(all_weights, training.responses, settings)
+    is_by_plain_scores = bootstrap is None and not local_k
+    is_scored = size_search.scored_rows(ladder) if is_by_plain_scores else np.ones(len(training), bool)
+    scored = training if is_scored.all() else training.take(np.flatnonzero(is_scored))
+    responses, weights = scored.responses, loss.weights(scored.shares, scored.responses)
     (n_rows, n_responses), n_settings = responses.shape, len(settings.ranks)
-    fit = local_fit.prepared(weights, responses, settings)
 
     def evaluate(sizes: Sizes) -> tuple[np.ndarray, np.ndarray]:
-        predictions = size_search.held_out(sizes, lambda scene, windows, _: fit(scene, windows))
+        predictions = size_search.held_out(sizes, lambda scene, windows, _: fit(scene, windows), is_scored)
         predictions = predictions.reshape(n_rows, -1, n_responses)
         scores = weighted_scores(predictions, responses, weights, loss.is_joint)
         return scores.reshape(-1, n_settings, n_responses), predictions
 
-    sizes, loo_scores, batches = size_search.climb(local_fit.ladder(geometry), evaluate)
+    sizes, loo_scores, batches = size_search.climb(ladder, evaluate)
     predictions = np.concatenate(batches, axis=1)
     scores = loo_scores = loo_scores.reshape(-1, n_responses)
     selector, local_sizes = "loo", None
@@ -158,12 +162,12 @@ def _select(
         own_best, held_out = _local_choices(predictions, geometry.near)
         local_sizes = sizes[own_best]
     else:
-        held_out = nested_predictions(predictions, responses, weights, training.holdout, loss.is_joint)
+        held_out = nested_predictions(predictions, responses, weights, scored.holdout, loss.is_joint)
     best = best_candidates(scores)
     if loss.is_joint and size_search.reached_all_rows(sizes):
         # Indicators are rough in k, so in a small sample some k wins by luck even on pure noise.
         losses = np.square(predictions[:, [best[0], -1]] - responses[:, None]).sum(axis=2)
-        if not clearly_better(losses[:, 0], losses[:, 1], training.weights, training.holdout):
+        if not clearly_better(losses[:, 0], losses[:, 1], scored.weights, scored.holdout):
             best, held_out = np.full_like(best, len(scores) - 1), predictions[:, -1]
 
     candidates = {rule.size_name: np.repeat(sizes, n_settings)}
@@ -172,12 +176,17 @@ def _select(
             "rank": np.tile(settings.ranks, len(sizes)),
             "ridge": np.tile(settings.ridges, len(sizes)),
         }
-    validation = Validation(candidates | {"score": scores, "loo_score": loo_scores}, held_out)
+    candidates |= {"score": scores, "loo_score": loo_scores}
     size, setting = np.divmod(best, n_settings)
     ranks, ridges = settings.ranks[setting], settings.ridges[setting]
-    return SmootherFit(
-        geometry, rule, local_fit, loss, selector, sizes[size], ranks, ridges, local_sizes, validation
+    chosen = SmootherFit(
+        geometry, rule, local_fit, loss, selector, sizes[size], ranks, ridges, local_sizes, None
     )
+    all_held_out = np.empty(training.responses.shape)
+    all_held_out[is_scored] = held_out
+    if not is_scored.all():  # these rows had no say in the choice, so their errors need not pay for it
+        all_held_out[~is_scored] = chosen.held_out(size_search, ~is_scored)
+    return replace(chosen, validation=Validation(candidates, all_held_out))
 
 
 def _local_choices(predictions: np.ndarray, near: Embedding) -> tuple[np.ndarray, np.ndarray]:
