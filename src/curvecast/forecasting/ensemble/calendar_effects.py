@@ -150,10 +150,13 @@ def _dates(series: GriddedSeries, middays: np.ndarray) -> _Events:
     """Each day of the month from its start, the last three, and its first and last working day."""
     first, last = (days.astype("datetime64[D]") for days in series.days(middays))
     month = np.stack([first, last]).astype("datetime64[M]")
-    opening, closing = month.astype("datetime64[D]"), (month + 1).astype("datetime64[D]") - 1
-    dates = [opening + day for day in range(28)] + [closing - day for day in range(3)]
+    days = np.arange(30).astype("timedelta64[D]")
+    opening = month.astype("datetime64[D]")
+    closing = (month + np.timedelta64(1, "M")).astype("datetime64[D]") - days[1]
+    dates = [opening + day for day in days[:28]] + [closing - day for day in days[:3]]
     dates += [np.busday_offset(opening, 0, "forward"), np.busday_offset(closing, 0, "backward")]
-    dates += [np.busday_offset(opening + 14, 0, "backward"), opening + 28, np.minimum(opening + 29, closing)]
+    dates += [np.busday_offset(opening + days[14], 0, "backward")]
+    dates += [opening + days[28], np.minimum(opening + days[29], closing)]
     occurs = ((first <= np.array(dates)) & (np.array(dates) <= last)).any(axis=1)
     return _Events(occurs, _FEWEST_MONTHS, _CLEAR_FOR_A_DATE)
 
