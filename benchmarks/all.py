@@ -21,8 +21,9 @@ PAGES = {
     "forecasting": "benchmarks-forecasting.md",
     "features": "benchmarks.md",
     "regression_accuracy": "benchmarks.md",
+    "lab": "benchmarks.md",
 }
-NEED_DATA = ("regression_accuracy", "forecasting")
+NEED_DATA = ("regression_accuracy", "lab", "forecasting")
 TABLE = re.compile(r"^(\|.*\n)(?:\|.*\n)*", re.MULTILINE)
 
 

@@ -78,8 +78,8 @@ def test_samples_are_not_added_twice(model, mixtures):
 
 
 def test_a_format_1_model_is_updated_or_told_what_it_lacks(tecator):
-    X, y = (table[110:120] for table in tecator)
+    X, y = (table[100:110] for table in tecator)
     whole = cc.load(FORMAT_1 / "kernel.model")
-    assert (cc.update(whole, X, y).summary()["n"] == whole.summary()["n"] + 10).all()
+    assert (cc.update(whole, 1.001 * X, y).summary()["n"] == whole.summary()["n"] + 10).all()
     with pytest.raises(cc.CurvecastError, match="Fit it once more on its original data"):
         cc.update(cc.load(FORMAT_1 / "auto.model"), X, y)
