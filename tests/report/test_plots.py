@@ -142,7 +142,7 @@ def test_cycles_keep_the_local_clock_across_a_short_day(ax):
 def test_an_analogue_is_the_stretch_around_its_date(ax, sea):
     forecaster = cc.KernelForecaster().fit(sea)
     result = forecaster.forecast(12, level=None)
-    date, weight = result.explanation.iloc[0]
+    date, weight = result.explanation[["ds", "weight"]].iloc[0]
     report.plot_analogues(forecaster, result, ax=ax)
     line = labelled(ax, f"{weight:.0%}: {date:%Y-%m-%d}")
     stretch = sea["y"][sea["ds"] >= date - pd.DateOffset(years=1)].to_numpy()[:24]
