@@ -86,7 +86,9 @@ def _measured_classes(y: Any, rows: Rows, model: Any) -> np.ndarray:
     labels = [
         spellings.get(str(label), spellings.get(_folded(label), label)) for label in given.labels.tolist()
     ]
-    return np.where(np.isnan(indicators[:, 0]), None, np.array(labels, object)[indicators.argmax(axis=1)])  # type: ignore[call-overload]
+    measured = np.array(labels, object)[indicators.argmax(axis=1)]
+    measured[np.isnan(indicators[:, 0])] = None
+    return measured
 
 
 def _folded(label: object) -> str | float:

@@ -88,7 +88,7 @@ def _simulated(earlier: FittedModel, standards: Standards) -> Samples:
 def _blocks(samples: Samples, replicates: np.ndarray, n_contrasts: int) -> np.ndarray:
     """The rows that validation will hold out together: the user's batches, or samples dealt out by their response."""
     assert samples.curves is not None
-    if samples.has_batches:
+    if samples.groups is not None and samples.has_batches:
         return np.unique(samples.groups, return_inverse=True)[1]
     if samples.blocks is not None:
         return samples.blocks

@@ -73,7 +73,7 @@ def plot_confusion(counts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.set(xticks=[], yticks=[])
         return ax
     is_crowded = counts.shape[1] * max(len(literal(label, 16)) for label in counts.columns) > 36
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
     ax.set_xticks(range(counts.shape[1]), [literal(label, 16) for label in counts.columns], **slant)
     ax.set_yticks(range(counts.shape[0]), [literal(label, 16) for label in counts.index])
     for row, column in np.argwhere(shares):
