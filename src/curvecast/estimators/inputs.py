@@ -82,7 +82,7 @@ class Schema:
 
     def rows(self, X: Any, grid: Any, model_name: str) -> Rows:
         """New rows, matched to the training columns by name or by abscissa, and resampled if need be."""
-        table = as_table(X)
+        table = X if isinstance(X, pd.DataFrame) and X.size else as_table(X)
         if grid is None and isinstance(table, pd.DataFrame):
             places, grid = _matched(self, *table.columns.tolist())
             if places is not None:
@@ -189,9 +189,9 @@ class Schema:
     def _numbers(self, table: Any, rows: Rows) -> np.ndarray:
         if isinstance(table, np.ndarray) and not self.levels:
             return table
-        table = pd.DataFrame(table)
         if not self.levels and len(table) <= _FEW_ROWS and (values := table.to_numpy()).dtype == float:
             return np.ascontiguousarray(values)
+        table = pd.DataFrame(table).infer_objects()
         if not self.levels and all(dtype.kind in "fiu" for dtype in set(table.dtypes)):
             return np.ascontiguousarray(table.to_numpy(dtype=float, na_value=np.nan))
         for place in range(table.shape[1]):
