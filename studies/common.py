@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,8 @@ def run(description: str | None, parts: Mapping[str, Callable[[Options], None]])
     options = parser.parse_args()
     if options.repeats is not None and options.repeats < 2:
         parser.error("a standard error needs --repeats of at least 2")
+    # Among thousands of fits some curves are always unusual, and the outliers are planted.
+    warnings.simplefilter("ignore", cc.CurvecastWarning)
     try:
         for name in options.only:
             parts[name](options)

@@ -1,7 +1,5 @@
 """Relative-error regression (Chikr Elmezouar et al., 2023): a functional GARCH simulation, and sunspots."""
 
-import warnings
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -16,7 +14,6 @@ from common import (
     run,
     save_figure,
     summarised,
-    with_error,
 )
 
 import curvecast as cc
@@ -34,10 +31,10 @@ MODELS = {
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # curves, responses, and responses without noise
 
 
-def draw(seed: int, n_train: int = N_TRAIN, scale: float = 10) -> tuple[Rows, Rows]:
+def draw(seed: int, n_train: int = N_TRAIN) -> tuple[Rows, Rows]:
     """Training rows and the test rows that follow them, without those whose response is not positive."""
     random = np.random.RandomState(seed)
-    X = scale * cc.simulate_garch(n_train + N_TEST, random_state=random).curves
+    X = cc.simulate_garch(n_train + N_TEST, random_state=random).curves
     truth = 4 * np.trapezoid(X**2 / (1 + X**2), np.linspace(0, np.pi, X.shape[1]))
     y = truth + random.normal(0, NOISE, len(X))
     is_early = np.arange(len(X)) < n_train
@@ -49,32 +46,30 @@ def regressor(loss: str = "relative", **settings: Any) -> cc.KernelRegressor:
     return cc.KernelRegressor(PCA(3), loss=loss, **settings)
 
 
-def selector_errors(seed: int, scale: float, is_auto: bool) -> pd.DataFrame:
-    (X, y, _), (new_X, new_y, _) = draw(seed, scale=scale)
-    bandwidths, rows = "auto" if is_auto else QUANTILES, []
+def selector_errors(seed: int) -> pd.DataFrame:
+    (X, y, _), (new_X, new_y, _) = draw(seed)
+    rows = []
     for name, selector in SELECTORS.items():
-        model = regressor(bandwidth=bandwidths, selector=selector, random_state=seed).fit(X, y)
+        model = regressor(bandwidth=QUANTILES, selector=selector, random_state=seed).fit(X, y)
         chosen = np.argmax(model.cv_results_["bandwidth"] == model.bandwidth_)
         new = cc.relative_squared_error(new_y, model.predict(new_X))
-        rows.append([name, model.cv_results_["loo_score"][chosen], new, chosen == 0, 1 - len(y) / N_TRAIN])
-    table = pd.DataFrame(rows, columns=["selector", "left-out RSE", "new RSE", "smallest h", "dropped"])
-    return table.assign(**{"less leave-one-out": table["new RSE"] - table["new RSE"][0]})
+        rows.append([name, model.cv_results_["loo_score"][chosen], new, 1 - len(y) / N_TRAIN])
+    table = pd.DataFrame(rows, columns=["selector", "left-out", "new", "dropped"])
+    gains = table["new"][0] - table["new"]
+    return table.assign(better=gains > 0, worse=gains < 0)
 
 
 def selectors(options: Options) -> None:
-    for title, scale, is_auto, digits in [
-        ("default curves", 1, False, 1),
-        ("curves × 10", 10, False, 4),
-        ("curves × 10, automatic candidates", 10, True, 4),
-    ]:
-        results = pd.concat(selector_errors(seed, scale, is_auto) for seed in range(options.repeats or 150))
-        groups = results.groupby("selector", sort=False)
-        table = groups[["left-out RSE", "new RSE", "less leave-one-out"]].agg(
-            partial(with_error, digits=digits)
-        )
-        table["median new RSE"] = groups["new RSE"].median().map("{:.3f}".format)
-        table["chose the smallest h"] = groups["smallest h"].mean().map("{:.0%}".format)
-        print_table(f"Selectors: {title} ({results['dropped'].mean():.1%} of y ≤ 0)", table)
+    """Medians, because a response near 0 makes the RSE of its replication as large as it likes."""
+    results = pd.concat(selector_errors(seed) for seed in range(options.repeats or 150))
+    groups = results.groupby("selector", sort=False)
+    columns = {
+        "median left-out RSE": groups["left-out"].median().map("{:.2f}".format),
+        "median RSE on new curves": groups["new"].median().map("{:.2f}".format),
+        "beat leave-one-out there, %": (100 * groups["better"].mean()).map("{:.0f}".format),
+        "lost to it, %": (100 * groups["worse"].mean()).map("{:.0f}".format),
+    }
+    print_table(f"Selectors ({results['dropped'].mean():.1%} of y ≤ 0)", pd.DataFrame(columns))
 
 
 def sample_size(options: Options) -> None:
@@ -138,8 +133,6 @@ def sunspots(options: Options) -> None:
 
 
 if __name__ == "__main__":
-    # A fixed bandwidth leaves outlying curves without neighbours; they take the nearest ones.
-    warnings.filterwarnings("ignore", "Too few training curves", cc.CurvecastWarning)
     run(
         __doc__,
         {"selectors": selectors, "sample-size": sample_size, "outliers": outliers, "sunspots": sunspots},

@@ -36,10 +36,10 @@ def test_second_moment_with_constant_coefficients():
 
 
 def test_defaults_have_the_stated_moment_and_clustered_volatility():
-    # m = c t(1 - t) gives c = 0.1 + 24 c ∫ s²(1 - s)² ds = 0.1 + 0.8 c.
+    # m = c t(1 - t) gives c = 0.5 + 24 c ∫ s²(1 - s)² ds = 0.5 + 0.8 c.
     curves, variances, grid = simulate_garch(50_000, 21, burn_in=0)
-    assert_allclose(variances[0], 0.5 * grid * (1 - grid), rtol=1e-3, atol=1e-15)
-    assert_allclose((curves**2).mean(axis=0), 0.5 * grid * (1 - grid), rtol=0.1, atol=1e-15)
+    assert_allclose(variances[0], 2.5 * grid * (1 - grid), rtol=1e-3, atol=1e-15)
+    assert_allclose((curves**2).mean(axis=0), 2.5 * grid * (1 - grid), rtol=0.1, atol=1e-15)
     sizes = np.abs(curves).mean(axis=1)
     assert np.corrcoef(sizes[1:], sizes[:-1])[0, 1] > 0.2
 
@@ -52,7 +52,7 @@ def test_the_seed_fixes_the_curves_and_burn_in_drops_the_first():
 
 def test_delta_on_the_grid_scales_the_curves():
     curves, _, grid = simulate_garch(10)
-    assert_allclose(simulate_garch(10, delta=10 * grid * (1 - grid)).curves, 10 * curves, atol=1e-6)
+    assert_allclose(simulate_garch(10, delta=50 * grid * (1 - grid)).curves, 10 * curves, atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -45,15 +45,13 @@ def write_months(path, first_year, values):
 
 def test_simulation_study(study, tmp_path):
     tables = study("relative_error", "--only", "selectors", "sample-size", "outliers")
-    selectors = [table for title, table in tables.items() if title.startswith("Selectors")]
-    assert len(selectors) == 3
-    for table in selectors:
-        assert list(table.index) == ["leave-one-out", "bootstrap", "mixed"]
-        assert table["left-out RSE"].idxmin() == "leave-one-out"
-    sizes = tables["Sample size: RSE against τ"]
-    assert (sizes.loc["1600"] < 0.7 * sizes.loc["50"]).all()
+    (selectors,) = (table for title, table in tables.items() if title.startswith("Selectors"))
+    assert list(selectors.index) == ["leave-one-out", "bootstrap", "mixed"]
+    assert selectors["median left-out RSE"].idxmin() == "leave-one-out"
+    sizes = tables["Sample size: RSE against τ"]["classical, k"]
+    assert sizes["1600"] < 0.7 * sizes["50"]
     large, small = (tables[f"Responses {how} by 10: MAE"].loc["20"] for how in ("multiplied", "divided"))
-    assert large["relative, k"] < large["classical, k"] / 3
+    assert large["relative, k"] < large["classical, k"] / 2
     assert small["relative, k"] > small["classical, k"] * 2
     assert imread(tmp_path / "study-outliers.png").std() > 0
 

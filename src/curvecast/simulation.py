@@ -22,7 +22,7 @@ class GarchSample(NamedTuple):
 
 
 def _default_delta(t: np.ndarray) -> np.ndarray:
-    return 0.1 * t * (1 - t)
+    return 0.5 * t * (1 - t)
 
 
 def _default_kernel(t: np.ndarray, s: np.ndarray) -> np.ndarray:
@@ -43,13 +43,14 @@ def simulate_garch(
     """Draw consecutive curves of a functional GARCH(1, 1) process, on an even grid from 0 to 1.
 
     Xᵢ = σᵢ εᵢ, with σᵢ²(t) = δ(t) + ∫ α(t, s) X²ᵢ₋₁(s) ds + ∫ β(t, s) σ²ᵢ₋₁(s) ds by the trapezoid rule. The εᵢ are
-    independent Ornstein-Uhlenbeck curves of variance 1. The default coefficients and innovations are those
-    documented for ``dgp.fgarch`` in the R package FTSgof; they give E X²(t) = 0.5 t(1 - t).
+    independent Ornstein-Uhlenbeck curves of variance 1. The default coefficients and innovations follow
+    ``dgp.fgarch`` in the R package FTSgof, whose code has five times the δ of its help page. They give
+    E X²(t) = 2.5 t(1 - t).
 
     Parameters
     ----------
     delta : number, values on the grid, or function of an array t
-        By default 0.1 t(1 - t). Multiplying it by c² multiplies the curves by c.
+        By default 0.5 t(1 - t). Multiplying it by c² multiplies the curves by c.
     alpha, beta : number, matrix with t down the rows, or function of arrays t and s
         By default 12 t(1 - t) s(1 - s) each. Together they must leave the variance finite.
     correlation_length : float
