@@ -73,17 +73,14 @@ def selectors(options: Options) -> None:
 
 
 def sample_size(options: Options) -> None:
-    results, error = [], "RSE against τ"
-    for n, seed in product([50, 100, 200, 400, 800, 1600], range(options.repeats or 50)):
+    results, error = [], "MAE against τ"
+    for n, seed in product([50, 200, 800], range(options.repeats or 50)):
         (X, y, _), (new_X, _, truth) = draw(seed, n)
         for name, settings in MODELS.items():
             predicted = regressor(**settings).fit(X, y).predict(new_X)
-            results.append({"n": n, "model": name, error: cc.relative_squared_error(truth, predicted)})
+            results.append({"n": n, "model": name, error: np.abs(predicted - truth).mean()})
     table = pd.DataFrame(results)
-    print_table(f"Sample size: {error}", summarised(table, ["n", "model"], 4)[error].unstack(sort=False))
-    figure, (ax,) = panels("Error as the sample grows")
-    draw_means(ax, table, "n", error, "model")
-    save_figure(options, figure, "sample-size")
+    print_table(f"Sample size: {error}", summarised(table, ["n", "model"])[error].unstack(sort=False))
 
 
 def outliers(options: Options) -> None:
@@ -96,6 +93,7 @@ def outliers(options: Options) -> None:
             error = np.abs(regressor(**MODELS[name]).fit(X, spoilt).predict(new_X) - new_y).mean()
             results.append({"kind": kind, "outliers, %": share, "model": name, "MAE": error})
     figure, axes = panels(*factors)
+    axes[1].sharey(axes[0])
     for ax, (kind, table) in zip(axes, pd.DataFrame(results).groupby("kind", sort=False), strict=True):
         means = summarised(table.drop(columns="kind"), ["outliers, %", "model"])
         print_table(f"{kind}: MAE", means["MAE"].unstack(sort=False))

@@ -48,8 +48,8 @@ def test_simulation_study(study, tmp_path):
     (selectors,) = (table for title, table in tables.items() if title.startswith("Selectors"))
     assert list(selectors.index) == ["leave-one-out", "bootstrap", "mixed"]
     assert selectors["median left-out RSE"].idxmin() == "leave-one-out"
-    sizes = tables["Sample size: RSE against τ"]["classical, k"]
-    assert sizes["1600"] < 0.7 * sizes["50"]
+    sizes = tables["Sample size: MAE against τ"]["classical, k"]
+    assert sizes["800"] < 0.7 * sizes["50"]
     large, small = (tables[f"Responses {how} by 10: MAE"].loc["20"] for how in ("multiplied", "divided"))
     assert large["relative, k"] < large["classical, k"] / 2
     assert small["relative, k"] > small["classical, k"] * 2
