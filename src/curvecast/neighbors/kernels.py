@@ -45,18 +45,7 @@ def kernel_weights(kernel: int, squared: np.ndarray, squared_radius: float, out:
     else:
         for j in range(count):
             ratio = squared[j] * scale
-            out[j] = _bell(ratio) if ratio < _GAUSSIAN_SUPPORT else 0.0
-
-
-@compiled
-def _bell(ratio: float) -> float:
-    """exp(-ratio / 2) to 13 digits within the support. Numba calls `exp` a value at a time; this runs in SIMD."""
-    small, value = ratio * (-0.5 / 1024), 1.0
-    for order in range(14, 0, -1):
-        value = 1.0 + value * small * (1.0 / order)
-    for _ in range(10):
-        value *= value
-    return value
+            out[j] = np.exp(-ratio / 2) if ratio < _GAUSSIAN_SUPPORT else 0.0
 
 
 @compiled
