@@ -2,10 +2,12 @@
 
 python benchmarks/features.py [--only TEXT]
 
+Times are CPU seconds on one thread.
 The yardstick is the one matrix product that gives all distances among the same curves, or a named peer.
 """
 
 import argparse
+import os
 import pickle
 import subprocess
 import sys
@@ -13,7 +15,7 @@ import tempfile
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,24 +23,25 @@ import numpy as np
 import pandas as pd
 from measure import print_table, seconds
 from simulated import meters, spectra
+from threadpoolctl import threadpool_limits
 
 import curvecast as cc
 from curvecast import report
 from curvecast import semimetrics as sm
 
-Work = Callable[[], object]
+Work, Timer = Callable[[], object], Callable[[], float]
 CURVES, POINTS, SERIES = (100, 1000, 10_000), 150, (1, 10, 100)
 LAUNCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
+import resource, subprocess, sys
 subprocess.run(sys.argv[1:], capture_output=True, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
 class Feature(NamedTuple):
     name: str
-    prepare: Callable[[int], tuple[Work, Work]]  # our work and the yardstick's, for a size
+    prepare: Callable[[int], tuple[Work, Timer]]  # for a size: our work, and a timer of the yardstick
     yardstick: str = "product"
     sizes: tuple[int, ...] = CURVES
 
@@ -47,20 +50,30 @@ def data(n: int) -> tuple[np.ndarray, np.ndarray]:
     return spectra(n, POINTS, seed=7)
 
 
-def product(X: np.ndarray) -> Work:
+def timer(work: Work, repeats: int = 3) -> Timer:
+    return partial(seconds, work, repeats)
+
+
+def product(X: np.ndarray) -> Timer:
     other = X.T.copy()
-    return lambda: [(tile @ other).shape for tile in np.array_split(X, 1 + len(X) // 500)]
+    return timer(lambda: [(tile @ other).shape for tile in np.array_split(X, 1 + len(X) // 500)], 2)
 
 
-def fitting(model: Any, n: int) -> tuple[Work, Work]:
+def fitting(model: Any, n: int) -> tuple[Work, Timer]:
     X, y = data(n)
     return lambda: model.fit(X, y), product(X)
 
 
-def using(model: Any, method: str, n: int) -> tuple[Work, Work]:
+def using(model: Any, method: str, n: int) -> tuple[Work, Timer]:
     X, y = data(2 * n)
     model.fit(X[:n], y[:n]).summary()
     return lambda: getattr(model, method)(X[n:]), product(X[:n])
+
+
+def classifying(n: int) -> tuple[Work, Timer]:
+    X, y = data(n)
+    classes = np.digitize(y, np.quantile(y, [1 / 3, 2 / 3]))
+    return lambda: cc.KernelClassifier().fit(X, classes).predict_set(X), product(X)
 
 
 def regression() -> Iterator[Feature]:
@@ -91,9 +104,11 @@ def regression() -> Iterator[Feature]:
         cc.FunctionalLinearRegressor(),
         cc.DistributionRegressor(),
         cc.DistributionRegressor("mode"),
+        cc.PLSRegressor(),
         cc.AutoCurveRegressor(),
     ]:
         yield Feature(f"`{model}`", partial(fitting, model))
+    yield Feature("`KernelClassifier()`, and `predict_set`", classifying)
     gram = cc.DistanceRegressor("gower")
     yield Feature(f"`{gram}`, on a fifth of the rows", partial(fitting, gram), sizes=(20, 200, 2000))
     for method in ("predict", "predict_interval", "diagnose", "nearest"):
@@ -102,23 +117,26 @@ def regression() -> Iterator[Feature]:
     yield Feature("automatic `predict_interval`", partial(using, cc.AutoCurveRegressor(), "predict_interval"))
 
 
-def mstl(panel: pd.DataFrame) -> Work:
+@cache
+def mstl_seconds(n: int) -> float:
     from statsforecast.models import MSTL
 
-    return lambda: [
-        MSTL([24, 168]).forecast(rows["y"].to_numpy(), 24, level=[80, 95])
-        for _, rows in panel.groupby("unique_id")
-    ]
+    def forecast(panel: pd.DataFrame) -> None:
+        for _, rows in panel.groupby("unique_id"):
+            MSTL([24, 168]).forecast(rows["y"].to_numpy(), 24, level=[80, 95])
+
+    forecast(meters(1))  # warms up
+    return seconds(partial(forecast, meters(n)), 1)
 
 
 def forecasting() -> Iterator[Feature]:
-    def prepare(forecaster: Any, n: int) -> tuple[Work, Work]:
+    def prepare(forecaster: Any, n: int) -> tuple[Work, Timer]:
         panel = meters(n)
-        return lambda: forecaster.fit(panel).predict(24), mstl(panel)
+        return lambda: forecaster.fit(panel).predict(24), partial(mstl_seconds, n)
 
-    def prepare_backtest(n: int) -> tuple[Work, Work]:
+    def prepare_backtest(n: int) -> tuple[Work, Timer]:
         panel = meters(n)
-        return lambda: cc.backtest(cc.AutoForecaster(), panel, 24, 3), mstl(panel)
+        return lambda: cc.backtest(cc.AutoForecaster(), panel, 24, 3), partial(mstl_seconds, n)
 
     local = cc.KernelForecaster(regressor=cc.LocalLinearRegressor())
     for forecaster in (
@@ -147,29 +165,29 @@ def series_file(folder: Path, n: int) -> Path:
 
 
 def files(folder: Path) -> Iterator[Feature]:
-    def curves(n: int) -> tuple[Work, Work]:
+    def curves(n: int) -> tuple[Work, Timer]:
         path = curves_file(folder, n)
-        return partial(cc.read_curves, path), partial(pd.read_csv, path)
+        return partial(cc.read_curves, path), timer(partial(pd.read_csv, path))
 
-    def series(n: int) -> tuple[Work, Work]:
+    def series(n: int) -> tuple[Work, Timer]:
         path = series_file(folder, n)
-        return partial(cc.read_series, path), partial(pd.read_csv, path, parse_dates=["ds"])
+        return partial(cc.read_series, path), timer(partial(pd.read_csv, path, parse_dates=["ds"]))
 
-    def round_trip(n: int) -> tuple[Work, Work]:
+    def round_trip(n: int) -> tuple[Work, Timer]:
         model, path = cc.LocalLinearRegressor(n_neighbors=50, ridge=0.01).fit(*data(n)), folder / "model"
         return (
             lambda: (cc.save(model, path), cc.load(path)),
-            lambda: (path.write_bytes(pickle.dumps(model)), pickle.loads(path.read_bytes())),
+            timer(lambda: (path.write_bytes(pickle.dumps(model)), pickle.loads(path.read_bytes()))),
         )
 
-    def page(n: int) -> tuple[Work, Work]:
+    def page(n: int) -> tuple[Work, Timer]:
         X, y = data(n)
         return partial(report.regression_page, cc.KernelRegressor().fit(X, y), X), product(X)
 
-    def forecast_page(n: int) -> tuple[Work, Work]:
+    def forecast_page(n: int) -> tuple[Work, Timer]:
         panel = meters(n)
         forecaster = cc.AutoForecaster().fit(panel)
-        return partial(report.forecast_page, forecaster, forecaster.forecast(24)), mstl(panel)
+        return partial(report.forecast_page, forecaster, forecaster.forecast(24)), partial(mstl_seconds, n)
 
     yield Feature("`read_curves`", curves, "`read_csv`")
     yield Feature("`read_series`", series, "`read_csv`", SERIES)
@@ -183,22 +201,23 @@ def row(feature: Feature) -> list:
     for size in feature.sizes:
         work, yardstick = feature.prepare(size)
         first = seconds(work, 1)
-        times.append(first if first > 1 and times else seconds(work, 3))
+        times.append(first if first > 0.5 and times else seconds(work, 2))
         if size == feature.sizes[1]:  # tracing slows Python down, so it gets a run of its own
             tracemalloc.start()
             work()
             peak = tracemalloc.get_traced_memory()[1] / 1e6
             tracemalloc.stop()
-    ratio = times[-1] / seconds(yardstick, 3 if feature.sizes == CURVES else 1)
+    ratio = times[-1] / yardstick()
     return [feature.name, *times, times[2] / times[1], peak, ratio, feature.yardstick]
 
 
-def command(*words: object) -> tuple[float, float]:
-    """Wall seconds and peak megabytes of one run, start-up included."""
+def command(*words: object, **variables: str) -> tuple[float, float]:
+    """CPU seconds and peak megabytes of one run, start-up included."""
     # Through a small parent, because a child's peak memory starts at its parent's.
     run = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "curvecast", *map(str, words)]
-    elapsed, kilobytes = subprocess.run(run, capture_output=True, check=True).stdout.split()
-    return float(elapsed), float(kilobytes) / 1e3
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"} | variables
+    used, kilobytes = subprocess.run(run, capture_output=True, check=True, env=environment).stdout.split()
+    return float(used), float(kilobytes) / 1e3
 
 
 def commands(folder: Path) -> Iterator[list]:
@@ -228,22 +247,39 @@ def commands(folder: Path) -> Iterator[list]:
         ]
 
 
+def first_runs(folder: Path) -> Iterator[list]:
+    examples = Path(__file__).parents[1] / "examples"
+    fit = ["fit", examples / "tecator.csv", "--target", "fat"]
+    for name, words in {
+        "`fit`": fit,
+        "`fit --model local-linear`": [*fit, "--model", "local-linear"],
+        "`forecast`": ["forecast", examples / "elnino.csv", "--horizon", 12],
+    }.items():
+        with tempfile.TemporaryDirectory(dir=folder) as empty:
+            first, second = (command(*words, NUMBA_CACHE_DIR=empty)[0] for _ in range(2))
+        yield [name, first, second]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--only", default="", help="features whose name holds this text; 'commands' for those"
+        "--only", default="", help="features whose name holds this text; or 'commands', or 'first runs'"
     )
     only = parser.parse_args().only
     warnings.simplefilter("ignore")
     header = ["small, s", "usual, s", "large, s", "growth"]
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
         folder = Path(name)
         if only in "commands":
             print_table(["command", *header, "peak MB, large"], commands(folder))
+        if only in "first runs":
+            print_table(
+                ["command, on the README's example", "first run, s", "second run, s"], first_runs(folder)
+            )
         features = [each for each in (*regression(), *forecasting(), *files(folder)) if only in each.name]
-        print_table(
-            ["feature", *header, "peak MB, usual", "large / yardstick", "yardstick"], map(row, features)
-        )
+        if features:
+            columns = ["feature", *header, "peak MB, usual", "large / yardstick", "yardstick"]
+            print_table(columns, map(row, features))
 
 
 if __name__ == "__main__":

@@ -9,13 +9,15 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 
-def seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The best wall time of a few runs, which leaves out compilation and busy spells."""
+def seconds(
+    work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.process_time
+) -> float:
+    """The least CPU time of a few runs, which leaves out compilation and busy spells."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

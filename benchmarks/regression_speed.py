@@ -1,18 +1,22 @@
-"""The regressors' speed beside their peers, in one run with the same threads.
+"""The regressors' speed beside their peers, as CPU time on one thread in one run.
 
-python benchmarks/regression_speed.py [--sections kernel local scale]
+python benchmarks/regression_speed.py [--sections kernel local use scale cores]
 """
 
 import argparse
+import tempfile
+import time
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from measure import in_new_process, print_table, seconds
 from scipy.spatial.distance import pdist
 from simulated import spectra
 from sklearn.model_selection import GridSearchCV
-from sklearn.neighbors import NearestNeighbors
+from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 import curvecast as cc
@@ -32,6 +36,9 @@ class Job:
 
     def ours(self, model: cc.KernelRegressor | cc.LocalLinearRegressor) -> Callable[[], np.ndarray]:
         return lambda: model.fit(self.X, self.y).predict(self.new)
+
+    def tuning(self, model: cc.KernelRegressor) -> Callable[[], object]:
+        return lambda: model.fit(self.X, self.y)
 
     def rmse(self, predictions: np.ndarray) -> float:
         return float(np.sqrt(np.mean((predictions - self.truth) ** 2)))
@@ -62,6 +69,9 @@ class Job:
 
         fregre_np_cv(self.X, self.y, self.grid, h_range=self.bandwidths)
 
+    def one_query(self) -> None:
+        NearestNeighbors().fit(self.X).kneighbors(n_neighbors=self.ks[-1], return_distance=False)
+
     def nearest_neighbors(self) -> np.ndarray:
         index = NearestNeighbors().fit(self.X)
         sums = self.y[index.kneighbors(n_neighbors=self.ks[-1], return_distance=False)].cumsum(axis=1)
@@ -73,62 +83,84 @@ def kernel_rows() -> Iterator[list]:
     for job in (Job(5000, 100), Job(200, 100), Job(1000, 2000)):
         by_h, by_k = cc.KernelRegressor(bandwidth=job.bandwidths), cc.KernelRegressor(n_neighbors=job.ks)
         bootstrap = cc.KernelRegressor(bandwidth=job.bandwidths, selector="bootstrap")
-        for ours, model, peer, work, repeats in (
-            (
-                "bandwidth",
-                by_h,
-                "scikit-fda `KernelRegression`, `GridSearchCV`",
-                job.scikit_fda,
-                1 + (len(job.X) < 500),
-            ),
-            ("bandwidth", by_h, "fdars `fregre_np_cv`", job.fdars, 2),
-            ("k", by_k, "scikit-learn `NearestNeighbors`", job.nearest_neighbors, 7),
-            ("bootstrap, 100 replicates", bootstrap, "our leave-one-out", job.ours(by_h), 3),
+        for task, ours, peer, theirs, repeats in (
+            ("choose the bandwidth", job.tuning(by_h), "fdars", job.fdars, 2),
+            ("the same, and predict", job.ours(by_h), "scikit-fda", job.scikit_fda, 1 + (len(job.X) < 500)),
+            ("choose k", job.tuning(by_k), "one scikit-learn query", job.one_query, 7),
+            ("the same, and predict", job.ours(by_k), "scikit-learn", job.nearest_neighbors, 7),
+            ("bootstrap the bandwidth", job.tuning(bootstrap), "our leave-one-out", job.tuning(by_h), 3),
         ):
-            own, theirs = seconds(job.ours(model), 7), seconds(work, repeats)
-            yield [job.name, ours, own, peer, theirs, theirs / own]
+            own, peers = seconds(ours, max(repeats, 3)), seconds(theirs, repeats)
+            yield [job.name, task, own, peer, peers, peers / own]
 
 
 def kernel() -> None:
-    print("Kernel regression: choose among 20 candidates, then predict a fifth as many curves. One thread.\n")
-    with threadpool_limits(1):
-        print_table(["curves × points", "ours", "seconds", "peer", "seconds", "times faster"], kernel_rows())
+    print_table(
+        ["curves × points", "task", "our seconds", "peer", "its seconds", "times faster"], kernel_rows()
+    )
 
 
 def local() -> None:
-    print("Local linear regression: tune, then predict 100 curves. One thread.\n")
     small, large, theirs = Job(400, 100, 100), Job(2000, 100, 100), []
     cases = [
         (small, "defaults", cc.LocalLinearRegressor()),
         (large, "defaults", cc.LocalLinearRegressor()),
         (large, "the peer's 10 B-splines", cc.LocalLinearRegressor(Derivative(0, n_basis=10))),
     ]
-    with threadpool_limits(1):
-        peer = seconds(lambda: theirs.append(large.scikit_fda(local_linear=True)), 1)
-        rows: list[list] = [[large.name, "scikit-fda, 20 bandwidths", peer, large.rmse(theirs[0]), ""]]
-        for job, name, model in cases:
-            own = seconds(job.ours(model))
-            rows.append(
-                [
-                    job.name,
-                    f"ours, {name}",
-                    own,
-                    job.rmse(model.predict(job.new)),
-                    peer / own if job is large else "",
-                ]
-            )
+    peer = seconds(lambda: theirs.append(large.scikit_fda(local_linear=True)), 1)
+    rows: list[list] = [[large.name, "scikit-fda, 20 bandwidths", peer, large.rmse(theirs[0]), ""]]
+    for job, name, model in cases:
+        own, ratio = seconds(job.ours(model)), ""
+        if job is large:
+            ratio = peer / own
+        rows.append([job.name, f"ours, {name}", own, job.rmse(model.predict(job.new)), ratio])
     print_table(["curves × points", "model", "seconds", "test RMSE", "times faster"], rows)
+
+
+def stages(model: cc.KernelRegressor | cc.AutoCurveRegressor, job: Job, path: Path) -> list:
+    model.fit(job.X[:60], job.y[:60]).predict_interval(job.new)  # compiles
+    peer, one = KNeighborsRegressor(10).fit(job.X, job.y), job.new[:1]
+    fit, first = seconds(job.tuning(model), 1), seconds(partial(model.predict, job.new), 1)
+    later, alone = seconds(partial(model.predict, job.new)), seconds(partial(model.predict, one), 50)
+    intervals = [seconds(partial(model.predict_interval, job.new), 1) for _ in range(2)]
+    files = seconds(partial(cc.save, model, path)), seconds(partial(cc.load, path))
+    milliseconds = [1000 * each for each in (fit, first, later, alone, *intervals, *files)]
+    ratios = later / seconds(partial(peer.predict, job.new)), alone / seconds(partial(peer.predict, one), 50)
+    return [f"`{model}`", job.name, *milliseconds, *ratios]
+
+
+def use() -> None:
+    header = [
+        "model",
+        "curves × points",
+        "`fit`",
+        "first `predict`",
+        "later",
+        "one row",
+        "first interval",
+        "later",
+    ]
+    jobs = Job(100, 100), Job(1000, 700), Job(10_000, 150)
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(
+            [*header, "`save`", "`load`", "later `predict` / peer", "one row / peer"],
+            (
+                stages(model, job, Path(folder) / "model")
+                for model in (cc.KernelRegressor(), cc.AutoCurveRegressor())
+                for job in jobs
+            ),
+        )
 
 
 def tune(model: cc.KernelRegressor, n: int, points: int) -> float:
     warnings.simplefilter("ignore")
     X, y = spectra(n, points)
-    model.fit(X[:300], y[:300])
-    return seconds(lambda: model.fit(X, y), 1)
+    with threadpool_limits(1):
+        model.fit(X[:100], y[:100])  # compiles
+        return seconds(lambda: model.fit(X, y), 1)
 
 
 def scale() -> None:
-    print("Large inputs on all cores; memory is the whole process's peak, data included.\n")
     cases = [
         (cc.KernelRegressor(), 100_000, 100),
         (cc.KernelRegressor(bandwidth="auto"), 100_000, 100),
@@ -141,26 +173,27 @@ def scale() -> None:
     )
     print_table(["model", "curves × points", "seconds to tune", "peak MB"], rows)
 
-    job, rows_of_cores = Job(5000, 100), []
-    for name, size in (("bandwidth", {"bandwidth": job.bandwidths}), ("k", {"n_neighbors": job.ks})):
-        model = cc.KernelRegressor(**size)
-        with threadpool_limits(1):
-            one = seconds(job.ours(model), 9)
-        with threadpool_limits(2):
-            two = seconds(job.ours(model), 9)
-        rows_of_cores.append(
-            [name, one / two, 1000 * seconds(lambda model=model: model.predict(job.new[:1]), 200)]
-        )
-    print_table([f"kernel, {job.name}", "two cores over one", "ms for one prediction"], rows_of_cores)
+
+def cores() -> None:
+    """By the wall clock, so it needs two idle cores."""
+    job, rows = Job(5000, 100), []
+    for name, size in (("the bandwidth", {"bandwidth": job.bandwidths}), ("k", {"n_neighbors": job.ks})):
+        times = {}
+        for threads in (1, 2):
+            with threadpool_limits(threads):
+                times[threads] = seconds(job.tuning(cc.KernelRegressor(**size)), 15, time.perf_counter)
+        rows.append([name, times[1] / times[2]])
+    print_table([f"choosing, among {job.name}", "times faster on two cores"], rows)
 
 
 def main() -> None:
-    sections = {"kernel": kernel, "local": local, "scale": scale}
+    sections = {"kernel": kernel, "local": local, "use": use, "scale": scale, "cores": cores}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections))
     warnings.simplefilter("ignore")
     for name in parser.parse_args().sections:
-        sections[name]()
+        with threadpool_limits(1):
+            sections[name]()
 
 
 if __name__ == "__main__":
