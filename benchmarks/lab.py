@@ -100,10 +100,11 @@ def updates(data: Path, n_draws: int = 8) -> None:
         return [name, before.mean(), after.mean(), lowered, f"{selected[0]:.3g} to {selected[1]:.3g}"]
 
     cassava = Task.read(data, "cassava_tbc", "tbc")
-    first, second = (Task.read(data, f"corn_{name}", "protein") for name in ("mp5", "mp6"))
+    m5, mp5, mp6 = (Task.read(data, f"corn_{name}", "protein") for name in INSTRUMENTS)
     rows = [
         row("cassava, the last year", cassava, cassava, np.flatnonzero(~cassava.trains)),
-        row("corn protein, mp5 to mp6", first, second, np.flatnonzero(second.trains)),
+        row("corn protein, m5 to mp5", m5, mp5, np.flatnonzero(mp5.trains)),
+        row("corn protein, mp5 to mp6", mp5, mp6, np.flatnonzero(mp6.trains)),
     ]
     print_table(["new samples", "RMSE before", "after ten at random", "lower in", "with ten selected"], rows)
 
@@ -170,11 +171,9 @@ def cpu_seconds(n: int) -> Iterator[tuple[str, float]]:
 
 
 def speed(_: Path) -> None:
-    small, usual, large = [dict(cpu_seconds(n)) for n in (30, 100, 1000, 10_000)][
-        1:
-    ]  # the first run compiles
-    rows = [[name, small[name], usual[name], large[name], large[name] / large["`fit`"]] for name in small]
-    print_table(["step", "100 curves, s", "1,000", "10,000", "10,000, over `fit`"], rows)
+    small, large = [dict(cpu_seconds(n)) for n in (30, 150, 1500)][1:]  # the first run compiles
+    rows = [[name, small[name], large[name], large[name] / large["`fit`"]] for name in small]
+    print_table(["step", "150 curves, s", "1,500 curves, s", "the latter over `fit`"], rows)
 
 
 def main() -> None:

@@ -105,6 +105,17 @@ def test_standards_pair_by_id(model, standards, routine):
     assert shuffled.predict(routine[0]) == pytest.approx(cc.transfer(model, old, new).predict(routine[0]))
 
 
+def test_a_bad_scan_of_a_standard_is_left_out(model, standards, routine):
+    old, new = standards[0], standards[1].copy()
+    new.iloc[9, 20] = -999
+    with pytest.warns(cc.CurvecastWarning, match="standard S2x9 differ far more"):
+        moved = cc.transfer(model, old, new)
+    assert moved.predict(routine[0]) == pytest.approx(
+        cc.transfer(model, old[:9], new[:9]).predict(routine[0])
+    )
+    assert "with 10 standards" in cc.transfer(model, old, old + 1).history_[0]
+
+
 def test_a_classifier_is_transferred(kinds, second_instrument):
     first, old, (X, y) = cc.KernelClassifier().fit(*kinds(60)), kinds(10, 1)[0], kinds(60, 2)
     moved = cc.transfer(first, old, second_instrument(old) + 2)

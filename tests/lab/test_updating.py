@@ -1,3 +1,4 @@
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,14 @@ def test_the_error_after_is_held_out_with_replicates_together(mixtures):
     change = cc.update(noise, X, np.tile(random.normal(size=12), 3)).fit_.provenance.history[-1].errors[0]
     assert change["n"] == 12
     assert change["after"] > 0.7
+
+
+def test_samples_that_stay_harder_are_not_hidden_in_the_stated_error(model, mixtures):
+    X, y = mixtures(8, 1)
+    with pytest.warns(cc.CurvecastWarning, match="remain harder to predict"):
+        cc.update(model, X, y + 0.1 * (-1) ** np.arange(8))
+    with warnings.catch_warnings(action="error"):
+        cc.update(model, X, y)
 
 
 def test_a_classifier_learns_a_new_class(kinds):

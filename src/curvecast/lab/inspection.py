@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,10 @@ def inspect(X: Any, *, grid: Any = None) -> Inspection | ModelFacts:
 
     Given a fitted model instead, say what it is and what it was fitted on.
     """
+    if isinstance(X, str | Path):
+        raise CurvecastError(
+            "inspect takes curves or a model, not a path: open the file with read_curves or load."
+        )
     if isinstance(X, BaseEstimator):
         if not hasattr(X, "fit_"):
             raise CurvecastError(f"inspect takes curves or a fitted curvecast model, and {X!r} is neither.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..errors import warn
 from ..estimators.fitted import FittedModel, Revision
+from .verdicts import figure
 
 
 def revised(
@@ -23,4 +24,4 @@ def revised(
 
 def in_words(error: float, model: Any) -> str:
     """An RMSE, or the share of samples that a classifier gets wrong."""
-    return f"{error:.1%}" if model.kind == "classifier" else f"{error:.3g}"
+    return f"{error:.1%}" if model.kind == "classifier" else figure(error)

@@ -17,6 +17,7 @@ from .arguments import read_alone
 FEWEST_STANDARDS = 3
 _ENOUGH_STANDARDS = 8
 _LEAST_SHARED = 0.5  # of the model's axis
+_GROSS = 15  # times the usual distance of a standard's difference from the median one
 _FAR_BETTER = 0.25  # another pairing's squared differences, over those of the given one
 
 
@@ -36,8 +37,11 @@ class Standards(NamedTuple):
         standards = cls(schema, ids, regridded(first, model.fit_.schema, schema), second)
         _check_roles(model, old_rows, standards)
         _check_pairs(standards)
-        if len(ids) < _ENOUGH_STANDARDS:
-            warn(f"{len(ids)} standards show little of how the instruments differ: about ten do better.")
+        standards = _without_bad_scans(standards)
+        if len(standards.ids) < _ENOUGH_STANDARDS:
+            warn(
+                f"{len(standards.ids)} standards show little of how the instruments differ: about ten do better."
+            )
         return standards
 
 
@@ -141,3 +145,18 @@ def _check_pairs(standards: Standards) -> None:
             f"The scans of the standards {listing(standards.ids[moved])} seem to be mixed up: each old scan is far "
             "more like another's new scan than like its own. Check their ids or their order, or leave them out."
         )
+
+
+def _without_bad_scans(standards: Standards) -> Standards:
+    """One spike or one wrong sample would be learned as a trait of the instrument."""
+    differences = standards.new - standards.old
+    distances = np.linalg.norm(differences - np.median(differences, axis=0), axis=1)
+    rounding = 1e-6 * np.linalg.norm(np.median(standards.old, axis=0))
+    is_good = distances <= max(_GROSS * np.median(distances), rounding)
+    if is_good.all():
+        return standards
+    problem = f"The two scans of the standard {listing(standards.ids[~is_good])} differ far more than the others' do"
+    if is_good.sum() < FEWEST_STANDARDS:
+        raise CurvecastError(f"{problem}, and too few remain without it: scan it again, or add standards.")
+    warn(f"{problem}, so it was left out. Scan it again.")
+    return Standards(standards.schema, standards.ids[is_good], standards.old[is_good], standards.new[is_good])

@@ -16,9 +16,10 @@ from ..estimators.targets import Classes
 from .arguments import measured_values, refittable_state, scans_of, seen_in_training, some_rows
 from .model_facts import stated_errors
 from .revisions import in_words, revised
-from .verdicts import Errors
+from .verdicts import Errors, figure
 
 _FOLDS = 3
+_STILL_HARDER = 1.75
 
 
 def update(model: Any, X: Any, y: Any, *, groups: Any = None, censored: Any = None, grid: Any = None) -> Any:
@@ -44,7 +45,9 @@ def update(model: Any, X: Any, y: Any, *, groups: Any = None, censored: Any = No
     before, after = _quiet_predictions(model, rows.values), _held_out(updated, scans)
     stated_before, stated_after = stated_errors(model), stated_errors(updated)
     for column, name in enumerate(model.response_names_):
-        if (known := pd.notna(measured[:, column])).any():
+        part = fitted.parts[column if len(fitted.parts) > 1 else 0]
+        is_set_aside = np.isin(len(earlier) + np.arange(len(added)), part.set_aside)
+        if (known := pd.notna(measured[:, column]) & ~is_set_aside).any():
             values, own_scans = measured[known, column], scans[known]
             errors.append(
                 {
@@ -55,6 +58,13 @@ def update(model: Any, X: Any, y: Any, *, groups: Any = None, censored: Any = No
                     "stated_before": stated_before[name].error,
                     "stated_after": stated_after[name].error,
                 }
+            )
+    for row in errors:
+        if model.kind == "regressor" and row["after"] > _STILL_HARDER * row["stated_after"] and row["n"] > 1:
+            warn(
+                f"The new samples remain harder to predict than the old ones. On their kind, expect an error in "
+                f"{row['response']} nearer {figure(row['after'])} than the stated {figure(row['stated_after'])}, and "
+                "intervals that are too narrow: add more of them."
             )
     return revised(model, fitted, "update", _description(model, len(np.unique(scans)), errors), errors)
 

@@ -116,7 +116,8 @@ def _batch_labels(batches: Any, n_rows: int) -> np.ndarray:
         raise CurvecastError(
             f"X has {n_rows} rows but batches has shape {labels.shape}: give one label a row."
         )
-    return np.where(pd.isna(labels), _NO_BATCH, labels)
+    # A reader gives the year 2024 as 2024.0.
+    return pd.Series(labels).convert_dtypes().astype(object).where(pd.notna(labels), _NO_BATCH).to_numpy()
 
 
 def _number_answers(model: Any, rows: Rows, measured: np.ndarray, level: float) -> dict[str, dict[str, Any]]:

@@ -82,18 +82,18 @@ def _scatters_more(errors: Errors, stated: Stated) -> bool:
 
 
 def sentence_for(name: str, errors: Errors, stated: Stated, ids: np.ndarray) -> str:
-    verdict, beside = verdict_of(errors, stated), f"where it stated {stated.error:.3g}"
+    verdict, beside = verdict_of(errors, stated), f"where it stated {figure(stated.error)}"
     if verdict == HOLDS:
-        small = f", and its bias of {errors.bias:.2g} is significant but small" * (
-            errors.bias_p < SIGNIFICANCE
-        )
-        return f"The model holds for {name}{_hedge(errors.n_samples)}: its error is {errors.rmse:.3g}, {beside}{small}."
+        sentence = f"The model holds for {name}{_hedge(errors.n_samples)}: its error is {figure(errors.rmse)}"
+        if errors.bias_p < SIGNIFICANCE:
+            return f"{sentence}, {beside}, and its bias of {figure(errors.bias)} is significant but small."
+        return f"{sentence}, {beside}."
     if verdict == BIAS:
         return (
-            f"The model has a bias for {name}: it reads {abs(errors.bias):.3g} too "
-            f"{'high' if errors.bias > 0 else 'low'}, and without that its error is {errors.sep:.3g}, {beside}."
+            f"The model has a bias for {name}: it reads {figure(abs(errors.bias))} too "
+            f"{'high' if errors.bias > 0 else 'low'}, and without that its error is {figure(errors.sep)}, {beside}."
         )
-    sentence = f"The model needs updating for {name}: its error is {errors.rmse:.3g}, {beside}"
+    sentence = f"The model needs updating for {name}: its error is {figure(errors.rmse)}, {beside}"
     is_gross = np.abs(errors.values) > _GROSS * stated.error
     others = Errors(errors.values[~is_gross], errors.weights[~is_gross])
     if others.n_samples >= 0.9 * errors.n_samples and verdict_of(others, stated) == HOLDS:
@@ -142,3 +142,12 @@ def class_sentence_for(name: str, own: Mistakes, foreign: Mistakes, stated: Stat
 
 def _hedge(n_samples: int) -> str:
     return f", as far as {n_samples} samples can show" if n_samples < _ENOUGH_SAMPLES else ""
+
+
+def figure(value: float) -> str:
+    """With three significant digits.
+
+    >>> figure(1.996), figure(215.2)
+    ('2.00', '215')
+    """
+    return f"{value:#.3g}".removesuffix(".")

@@ -37,11 +37,12 @@ def inspection_page(inspection: Any, *, about: str = "", notes: Sequence[str] = 
     """The HTML report of `inspect`'s result for curves."""
     samples, n_odd = inspection.samples, inspection.samples["odd"].sum()
     some = f"{MOST_CURVES} of the ordinary curves are drawn. " if len(samples) - n_odd > MOST_CURVES else ""
+    filled = "Missing points are interpolated." if samples["missing"].any() else ""
     section = Section("What the curves show", list(inspection.findings))
     section.pictures = [
         Picture(
             "Curves",
-            f"{some}Missing points are interpolated.",
+            some + filled,
             partial(plot_odd_curves, inspection),
             is_wide=True,
         ),

@@ -12,6 +12,7 @@ from .curve_plots import MOST_CURVES, X_LABEL, ascending
 from .style import BLUE, GREY, INK, MOST_VECTOR_MARKS, ORANGE, PALE, axes, draw_lines, evenly, legend, literal
 
 _MOST_NAMES = 6
+_NAME_SIZE = 0.18, 0.07
 _MOST_RANKS = 20
 _MOST_BATCHES = 20
 
@@ -27,7 +28,7 @@ def plot_odd_curves(inspection: Any, *, ax: Axes | None = None) -> Axes:
     )
     if len(odd):
         draw_lines(ax, x, odd[evenly(len(odd), 40)], color=ORANGE, lw=1, label="odd")
-        _keep_near(ax, "y", ordinary, odd)
+        _keep_near(ax, ordinary, odd)
     legend(ax)
     return ax
 
@@ -40,16 +41,23 @@ def _whole_curves(inspection: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def plot_scores(inspection: Any, picks: Any = None, *, ax: Axes | None = None) -> Axes:
-    """An inspection's first two components. `picks`, as `select_samples` gives them, are numbered by rank."""
-    samples = inspection.samples
-    shares = [*inspection.explained, 0, 0]
-    x, y = (samples.get(name, pd.Series(0.0, samples.index)) for name in ("pc1", "pc2"))
+    """An inspection's first two components. `picks`, as `select_samples` gives them, are numbered by rank.
+
+    Odd curves that lie very far out are drawn at the edge, so that the others stay apart.
+    """
+    samples, shares = inspection.samples, [*inspection.explained, 0, 0]
+    scores = samples.reindex(columns=["pc1", "pc2"], fill_value=0.0).to_numpy()
+    low, high = scores[~samples["odd"]].min(axis=0), scores[~samples["odd"]].max(axis=0)
+    places = scores.clip(low - 2 * (high - low), high + 2 * (high - low))
     ax = axes(ax, f"component 1 ({shares[0]:.1%})", f"component 2 ({shares[1]:.1%})")
-    _scatter_samples(ax, x, y, samples, BLUE if picks is None else PALE, is_named=picks is None)
-    if picks is not None:
-        ax.scatter(x.iloc[picks], y.iloc[picks], 24, BLUE, linewidths=0, label="selected", zorder=3)
+    is_moved = (np.abs(places - scores) > 0).any(axis=1)
+    _scatter_samples(ax, places, samples["odd"].to_numpy(), is_moved, BLUE if picks is None else PALE)
+    if picks is None:
+        _name_oddest(ax, places, samples)
+    else:
+        ax.scatter(*places[picks].T, 24, BLUE, linewidths=0, label="selected", zorder=3)
         for rank, pick in enumerate(picks[:_MOST_RANKS], start=1):
-            _name(ax, str(rank), x.iloc[pick], y.iloc[pick])
+            _name(ax, str(rank), places[pick])
     legend(ax)
     return ax
 
@@ -57,58 +65,57 @@ def plot_scores(inspection: Any, picks: Any = None, *, ax: Axes | None = None) -
 def plot_distances(inspection: Any, *, ax: Axes | None = None) -> Axes:
     """Each curve's distance within the main components (Mahalanobis), and from them (what they leave unexplained)."""
     samples = inspection.samples
+    places, is_odd = samples[["score_distance", "residual_distance"]].to_numpy(), samples["odd"].to_numpy()
     ax = axes(ax, "distance within the main components", "distance from them")
-    _scatter_samples(
-        ax, samples["score_distance"], samples["residual_distance"], samples, BLUE, is_named=True
-    )
-    ax.set(xlim=(0, None), ylim=(0, None))
+    _scatter_samples(ax, places, is_odd, np.zeros(len(places), bool), BLUE)
+    for side, values in zip("xy", places.T, strict=True):
+        is_wide = np.nanmax(values) > 5 * values[~is_odd].max() and np.nanmin(values) > 0
+        ax.set(**{f"{side}scale": "log"} if is_wide else {f"{side}lim": (0, None)})
+    _name_oddest(ax, places, samples)
     legend(ax)
     return ax
 
 
 def _scatter_samples(
-    ax: Axes, x: pd.Series, y: pd.Series, samples: pd.DataFrame, colour: str, is_named: bool
+    ax: Axes, places: np.ndarray, is_odd: np.ndarray, is_moved: np.ndarray, colour: str
 ) -> None:
-    """Odd curves that lie very far out are drawn at the edge, so that the others stay apart."""
-    is_odd = samples["odd"].to_numpy()
-    look: dict[str, Any] = {"linewidths": 0, "rasterized": len(x) > MOST_VECTOR_MARKS}
-    ax.scatter(
-        x[~is_odd], y[~is_odd], 4 if len(x) > 2000 else 14, colour, alpha=0.75, label="ordinary", **look
-    )
-    shown_x, shown_y = (values.clip(*_near(values[~is_odd].to_numpy())) for values in (x, y))
-    is_drawn, is_moved = is_odd & x.notna().to_numpy(), ((shown_x != x) | (shown_y != y)).to_numpy()
-    for rows, marker, label in [
-        (is_drawn & ~is_moved, "D", "odd"),
-        (is_drawn & is_moved, "X", "odd, off the scale"),
-    ]:
+    look: dict[str, Any] = {"linewidths": 0, "rasterized": len(places) > MOST_VECTOR_MARKS}
+    size, is_drawn = 4 if len(places) > 2000 else 14, is_odd & ~np.isnan(places[:, 0])
+    ax.scatter(*places[~is_odd].T, size, colour, alpha=0.75, label="ordinary", **look)
+    for rows, marker, label in [(is_drawn & ~is_moved, "D", "odd"), (is_moved, "X", "odd, off the scale")]:
         if rows.any():
-            ax.scatter(shown_x[rows], shown_y[rows], 30, ORANGE, marker=marker, label=label, **look)
-    oddest = np.flatnonzero(is_drawn)[np.argsort(-samples["novelty"].to_numpy()[is_drawn])]
-    places = np.column_stack([shown_x, shown_y])
-    spans, named = np.nanmax(places, axis=0) - np.nanmin(places, axis=0), list[int]()
-    for row in oddest[:_MOST_NAMES] if is_named else []:
-        if not any((np.abs(places[row] - places[other]) <= [0.16, 0.06] * spans).all() for other in named):
+            ax.scatter(*places[rows].T, 30, ORANGE, marker=marker, label=label, **look)
+
+
+def _name_oddest(ax: Axes, places: np.ndarray, samples: pd.DataFrame) -> None:
+    """As many as find room."""
+    odd = np.flatnonzero(samples["odd"] & samples["novelty"].notna())
+    shares, named = _as_shares(ax, places), list[int]()
+    for row in odd[np.argsort(-samples["novelty"].to_numpy()[odd])][:_MOST_NAMES]:
+        if not (np.abs(shares[named] - shares[row]) < _NAME_SIZE).all(axis=1).any():
             named.append(row)
-            _name(ax, literal(samples.index[row], 14), *places[row])
+            _name(ax, literal(samples.index[row], 14), places[row])
 
 
-def _near(ordinary: np.ndarray) -> tuple[float, float]:
-    low, high = np.nanmin(ordinary), np.nanmax(ordinary)
-    return low - (high - low), high + (high - low)
+def _as_shares(ax: Axes, places: np.ndarray) -> np.ndarray:
+    """Of the axes' width and height."""
+    ax.autoscale_view()
+    return (ax.transScale + ax.transLimits).transform(places)
 
 
-def _keep_near(ax: Axes, side: str, ordinary: np.ndarray, odd: np.ndarray) -> None:
+def _keep_near(ax: Axes, ordinary: np.ndarray, odd: np.ndarray) -> None:
     low, high = np.nanmin(ordinary), np.nanmax(ordinary)
     reach = high - low
     if reach and (np.nanmin(odd) < low - reach or np.nanmax(odd) > high + reach):
         near = odd[(odd >= low - reach) & (odd <= high + reach)]
-        ax.set(**{f"{side}lim": (near.min(initial=low) - reach / 10, near.max(initial=high) + reach / 10)})
+        ax.set_ylim(near.min(initial=low) - reach / 10, near.max(initial=high) + reach / 10)
 
 
-def _name(ax: Axes, words: str, x: float, y: float) -> None:
-    is_right = x > np.mean(ax.dataLim.intervalx)
-    place = {"xytext": (-4 if is_right else 4, 2), "ha": "right" if is_right else "left"}
-    ax.annotate(words, (x, y), textcoords="offset points", size="small", color=INK, **place)  # type: ignore[arg-type]
+def _name(ax: Axes, words: str, place: np.ndarray) -> None:
+    offset, side = (-5, "right") if _as_shares(ax, place)[0] > 0.5 else (5, "left")
+    ax.annotate(
+        words, tuple(place), (offset, 2), textcoords="offset points", ha=side, size="small", color=INK
+    )
 
 
 def plot_validation(result: Any, response: str | None = None, *, ax: Axes | None = None) -> Axes:

@@ -104,5 +104,7 @@ def prediction_table(result: Any, predictions: pd.DataFrame) -> TextTable:
 def odd_curve_table(samples: pd.DataFrame, most: int) -> TextTable:
     """From an inspection's `samples`, the oddest first."""
     odd = samples[samples["odd"]].sort_values("novelty", ascending=False, na_position="first").head(most)
+    # In a cluster, curves vouch for each other, so their novelty says nothing.
+    odd = odd.assign(novelty=odd["novelty"].where(odd["novelty"] > 1))
     rows = [[str(row.Index), row.reason, rounded(row.novelty, 1, digits=2)] for row in odd.itertuples()]
     return text_table(["id", "why"], ["novelty"], rows)
