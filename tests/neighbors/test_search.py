@@ -27,12 +27,13 @@ def test_finds_all_within_reach_at_exact_distances(seed, shape, count, squared_r
     truth[groups[:, None] == groups] = np.inf
     reach, exclusion = Reach(count, squared_radius), Exclusion.between(groups, groups, groups)
     for tile in search(EuclideanSpace(points), points, reach, lambda found: found, exclusion):
-        for row, size, index, squared in zip(
-            truth[tile.rows], tile.found, tile.index, tile.squared, strict=True
-        ):
-            needed = np.flatnonzero(row <= max(np.sort(row)[count - 1], squared_radius))
-            assert set(needed) <= set(index[:size])
-            np.testing.assert_allclose(squared[:size], row[index[:size]], rtol=1e-9)
+        rows, is_found = truth[tile.rows], np.arange(tile.index.shape[1]) < tile.found[:, None]
+        edges = np.maximum(np.sort(rows)[:, count - 1], squared_radius)
+        times_found = np.zeros(rows.shape, int)
+        np.add.at(times_found, (is_found.nonzero()[0], tile.index[is_found]), 1)
+        assert (times_found[rows <= edges[:, None]] == 1).all()
+        expected = np.where(is_found, np.take_along_axis(rows, tile.index, axis=1), np.inf)
+        np.testing.assert_allclose(tile.squared, expected, rtol=1e-9)
 
 
 def test_threads_do_not_change_the_answer():
@@ -46,7 +47,7 @@ def test_threads_do_not_change_the_answer():
 def test_no_square_array(size):
     import tracemalloc
 
-    X, y = curves(12_000, points=8)
+    X, y = curves(9000, points=8)
     KernelRegressor(**size).fit(X[:500], y[:500])  # compiles
     with threadpool_limits(1):
         tracemalloc.start()

@@ -170,7 +170,7 @@ def _select(
         if not clearly_better(losses[:, 0], losses[:, 1], scored.weights, scored.holdout):
             best, held_out = np.full_like(best, len(scores) - 1), predictions[:, -1]
 
-    candidates = {rule.size_name: np.repeat(sizes, n_settings)}
+    candidates: dict[str, np.ndarray] = {rule.size_name: np.repeat(sizes, n_settings)}
     if local_fit.has_slope:
         candidates |= {
             "rank": np.tile(settings.ranks, len(sizes)),
