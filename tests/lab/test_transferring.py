@@ -105,6 +105,13 @@ def test_standards_pair_by_id(model, standards, routine):
     assert shuffled.predict(routine[0]) == pytest.approx(cc.transfer(model, old, new).predict(routine[0]))
 
 
+def test_replicate_scans_of_a_standard_count_once(model, standards):
+    old, new = (
+        pd.concat([(scans + 1e-4 * k).add_suffix(f"_{k}", axis=0) for k in (1, 2)]) for scans in standards
+    )
+    assert "with 10 standards" in cc.transfer(model, old, new).history_[0]
+
+
 def test_a_bad_scan_of_a_standard_is_left_out(model, standards, routine):
     old, new = standards[0], standards[1].copy()
     new.iloc[9, 20] = -999

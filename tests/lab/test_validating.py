@@ -75,6 +75,8 @@ def test_training_curves_and_rows_without_a_value_are_left_out(model, mixtures):
     assert result.predictions["position"].tolist() == list(range(3, 22))
     with pytest.raises(cc.CurvecastError, match="cannot test it"):
         cc.validate(model, seen, seen_y)
+    with pytest.warns(cc.CurvecastWarning, match="training samples that were scanned again"):
+        cc.validate(model, seen + 1e-4, seen_y)
 
 
 def test_responses_match_by_name(mixtures):

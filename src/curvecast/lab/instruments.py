@@ -91,7 +91,11 @@ def _held_out_residuals(old: np.ndarray, new: np.ndarray, ridge: float) -> np.nd
 
 def _contrasts(residuals: np.ndarray) -> np.ndarray:
     """Residuals sum to about 0, so the others would give each away. The largest enters only the last contrast."""
-    return helmert(len(residuals)) @ residuals[np.argsort(np.linalg.norm(np.diff(residuals), axis=1))]
+    freedom = max(len(residuals) - 1, 3)
+    widening = np.sqrt(freedom / (freedom - 2))  # Student's, since a few examples leave their spread in doubt
+    return (
+        widening * helmert(len(residuals)) @ residuals[np.argsort(np.linalg.norm(np.diff(residuals), axis=1))]
+    )
 
 
 def _surprises(residuals: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from ..errors import CurvecastError, CurvecastWarning, listing, warn
 from ..estimators.inputs import Rows, Schema, as_table
 from ..semimetrics.grids import column_names, number_in, resample
-from .arguments import read_alone
+from .arguments import read_alone, scans_of
 
 FEWEST_STANDARDS = 3
 _ENOUGH_STANDARDS = 8
@@ -34,6 +34,7 @@ class Standards(NamedTuple):
         old_rows = model.prepare(old, old_grid)
         schema, new_rows = _on_own_grid(model, new, new_grid)
         ids, first, second = _paired(old_rows, new_rows)
+        ids, first, second = _one_a_sample(model.fit_.schema, ids, first, second)
         standards = cls(schema, ids, regridded(first, model.fit_.schema, schema), second)
         _check_roles(model, old_rows, standards)
         _check_pairs(standards)
@@ -92,12 +93,22 @@ def _paired(old: Rows, new: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         )
     elif old.ids is not None and new.ids is not None:
         warn("The old and the new scans share no id, so they were paired in their order.")
-    if len(first) < FEWEST_STANDARDS:
+    return first.index.to_numpy(), first.to_numpy(), second.to_numpy()
+
+
+def _one_a_sample(
+    schema: Schema, ids: np.ndarray, old: np.ndarray, new: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Replicates such as S1_1 and S1_2 are averaged: as separate standards, they would vouch for each other."""
+    samples = scans_of(schema, Rows(old, ids.astype(str), np.zeros(len(old), int), {})).labels
+    firsts = np.unique(samples, return_index=True)[1]
+    if len(firsts) < FEWEST_STANDARDS:
         raise CurvecastError(
             f"A transfer needs at least {FEWEST_STANDARDS} standards scanned on both instruments, and about ten "
-            f"do well; there are {len(first)}."
+            f"do well; there are {len(firsts)}."
         )
-    return first.index.to_numpy(), first.to_numpy(), second.to_numpy()
+    old, new = (pd.DataFrame(scans).groupby(samples).mean().to_numpy() for scans in (old, new))
+    return ids[firsts], old, new
 
 
 def _check_roles(model: Any, old_rows: Rows, standards: Standards) -> None:

@@ -1,25 +1,19 @@
 """Adding samples with reference values to a model."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._progress import report
-from ..errors import CurvecastError, CurvecastWarning, listing, warn
+from ..errors import CurvecastError, listing, warn
 from ..estimators.fitted import FittedModel
 from ..estimators.inputs import Rows
 from ..estimators.samples import Samples
 from ..estimators.targets import Classes
 from .arguments import measured_values, refittable_state, scans_of, seen_in_training, some_rows
-from .model_facts import stated_errors
-from .revisions import in_words, revised
-from .verdicts import Errors, figure
-
-_FOLDS = 3
-_STILL_HARDER = 1.75
+from .gains import error_changes, gain_in_words, warn_if_still_harder
+from .revisions import revised
 
 
 def update(model: Any, X: Any, y: Any, *, groups: Any = None, censored: Any = None, grid: Any = None) -> Any:
@@ -41,32 +35,10 @@ def update(model: Any, X: Any, y: Any, *, groups: Any = None, censored: Any = No
     samples = _joined(earlier, added, _joined_groups(old, added, scans), scans)
     fitted = model.fitted_on(old.schema, target, samples)
 
-    updated, errors = model.holding(fitted), []
-    before, after = _quiet_predictions(model, rows.values), _held_out(updated, scans)
-    stated_before, stated_after = stated_errors(model), stated_errors(updated)
-    for column, name in enumerate(model.response_names_):
-        part = fitted.parts[column if len(fitted.parts) > 1 else 0]
-        is_set_aside = np.isin(len(earlier) + np.arange(len(added)), part.set_aside)
-        if (known := pd.notna(measured[:, column]) & ~is_set_aside).any():
-            values, own_scans = measured[known, column], scans[known]
-            errors.append(
-                {
-                    "response": name,
-                    "n": len(np.unique(own_scans)),
-                    "before": _error(values, before[known, column], own_scans),
-                    "after": _error(values, after[known, column], own_scans),
-                    "stated_before": stated_before[name].error,
-                    "stated_after": stated_after[name].error,
-                }
-            )
-    for row in errors:
-        if model.kind == "regressor" and row["after"] > _STILL_HARDER * row["stated_after"] and row["n"] > 1:
-            warn(
-                f"The new samples remain harder to predict than the old ones. On their kind, expect an error in "
-                f"{row['response']} nearer {figure(row['after'])} than the stated {figure(row['stated_after'])}, and "
-                "intervals that are too narrow: add more of them."
-            )
-    return revised(model, fitted, "update", _description(model, len(np.unique(scans)), errors), errors)
+    errors = error_changes(model, model.holding(fitted), measured, scans)
+    if model.kind == "regressor":
+        warn_if_still_harder(errors)
+    return revised(model, fitted, "update", gain_in_words(model, len(np.unique(scans)), errors), errors)
 
 
 def _check_categories(old: FittedModel, rows: Rows) -> None:
@@ -153,6 +125,9 @@ def _joined(earlier: Samples, added: Samples, groups: np.ndarray | None, scans: 
         censored = np.concatenate(
             [np.zeros(len(each), bool) if each.censored is None else each.censored for each in both]
         )
+    blocks = earlier.blocks
+    if blocks is not None:
+        blocks = np.concatenate([blocks, scans % (blocks.max() + 1)])
     usual_weight = np.median(earlier.weights[earlier.weights > 0])
     return Samples(
         np.vstack([earlier.curves, added.curves]),
@@ -163,58 +138,5 @@ def _joined(earlier: Samples, added: Samples, groups: np.ndarray | None, scans: 
         groups,
         censored,
         None if earlier.originals is None else np.concatenate([earlier.originals, places]),
-        None
-        if earlier.blocks is None
-        else np.concatenate([earlier.blocks, scans % (earlier.blocks.max() + 1)]),
+        blocks,
     )
-
-
-def _quiet_predictions(model: Any, curves: np.ndarray) -> np.ndarray:
-    """As (rows, responses). That a model finds the new rows unusual is the reason for the update, and no news."""
-    with warnings.catch_warnings(action="ignore", category=CurvecastWarning):
-        return model.predict(curves).reshape(len(curves), -1)
-
-
-def _held_out(updated: Any, scans: np.ndarray) -> np.ndarray:
-    """The added rows, which come last, each as predicted without its own sample but with other added ones."""
-    fitted, samples = updated.fit_, updated.fit_.samples
-    added = np.arange(len(samples) - len(scans), len(samples))
-    predicted = _quiet_predictions(updated, samples.curves[added])  # right for rows that no fit used
-    if not samples.has_batches:
-        rows = updated.held_out()
-        rows = rows[rows["position"] >= added[0]]
-        columns = pd.Index(updated.response_names_).get_indexer(rows["response"])
-        predicted[rows["position"].to_numpy() - added[0], columns] = rows["predicted"]
-        return predicted
-    # The model's own validation holds out the whole new batch, and so cannot show what that taught.
-    folds = scans % _FOLDS
-    for fold in range(folds.max() + 1):
-        report("Measuring the gain", fold, folds.max() + 1)
-        held, weights = added[folds == fold], samples.weights.copy()
-        weights[held] = 0
-        blind = updated.fitted_on(
-            fitted.schema, fitted.target, replace(samples, weights=weights, groups=None, blocks=None)
-        )
-        predicted[folds == fold] = _quiet_predictions(updated.holding(blind), samples.curves[held])
-    return predicted
-
-
-def _error(measured: np.ndarray, predicted: np.ndarray, scans: np.ndarray) -> float:
-    """The RMSE; of classes, the share that is wrong."""
-    weights = 1 / np.bincount(scans)[scans]
-    if measured.dtype == object:
-        return float(np.average(measured != predicted.astype(object), weights=weights))
-    return Errors(predicted - measured, weights).rmse
-
-
-def _description(model: Any, n_samples: int, errors: list[dict[str, Any]]) -> str:
-    sentences = [f"Updated with {n_samples:,} sample{'' if n_samples == 1 else 's'}."]
-    for row in errors:
-        before, after, stated_before, stated_after = (
-            in_words(row[key], model) for key in ("before", "after", "stated_before", "stated_after")
-        )
-        sentences.append(
-            f"For {row['response']}, the held-out error on them went from {before} to {after}, and the stated "
-            f"error from {stated_before} to {stated_after}."
-        )
-    return " ".join(sentences)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._checks import check_level
 from ..errors import CurvecastError, warn
+from ..estimators.fitted import FittedModel
 from ..estimators.inputs import Rows
 from ..trust import error_summary
 from . import verdicts
@@ -16,6 +17,7 @@ from .model_facts import ModelFacts, stated_errors
 from .verdicts import FEWEST_SAMPLES, Errors, Mistakes, Stated
 
 NONE_OF_THESE = "none of these"
+_BY_COINCIDENCE = 0.1  # of the rows, where ids are only row numbers
 _NO_BATCH = "(none)"
 
 
@@ -74,6 +76,8 @@ def validate(
     _check_enough(rows, is_known, is_seen)
     labels = None if batches is None else _batch_labels(batches, len(kept))[kept]
     rows, measured = some_rows(rows, kept), measured[kept]
+    if not is_classifier:
+        _warn_of_rescans(fitted, rows, measured)
     scans = scans_of(fitted.schema, rows, measured)
     if scans.evidence:
         n_samples = len(np.unique(scans.labels))
@@ -108,6 +112,22 @@ def _check_enough(rows: Rows, is_known: np.ndarray, is_seen: np.ndarray) -> None
         warn(f"Left out {rows.label(repeats)}: the model was fitted on these very curves.")
     if not is_known.all():
         warn(f"Left out {rows.label(~is_known)}: no reference value.")
+
+
+def _warn_of_rescans(fitted: FittedModel, rows: Rows, measured: np.ndarray) -> None:
+    """Training samples that were scanned again are a fair check of an instrument, so they stay in."""
+    samples = fitted.samples
+    if rows.ids is None or samples.ids is None:
+        return
+    is_rescan = np.zeros(len(measured), bool)
+    for known, values in zip(samples.responses.T, measured.T, strict=True):
+        learned = set(zip(samples.ids.tolist(), known.tolist(), strict=True))
+        is_rescan |= [pair in learned for pair in zip(rows.ids.tolist(), values.tolist(), strict=True)]
+    if is_rescan.mean() > _BY_COINCIDENCE:
+        warn(
+            f"By their ids and reference values, {rows.label(is_rescan)} are training samples that were scanned again. "
+            "They check the instrument, but new samples may be predicted less well."
+        )
 
 
 def _batch_labels(batches: Any, n_rows: int) -> np.ndarray:
