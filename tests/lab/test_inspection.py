@@ -4,6 +4,8 @@ import pytest
 from sklearn.decomposition import PCA
 
 import curvecast as cc
+from curvecast.estimators.inputs import Rows
+from curvecast.lab.arguments import read_alone, scans_of
 
 
 def test_scores_and_distances_are_those_of_the_ordinary_curves_components(mixtures):
@@ -47,6 +49,15 @@ def test_clean_curves_have_nothing_to_report(mixtures):
     assert "all the same" in repr(cc.inspect(np.ones((12, 20))))
     with pytest.raises(cc.CurvecastError, match="at least 3"):
         cc.inspect(mixtures(2)[0])
+
+
+def test_chance_clusters_among_a_few_curves_are_no_replicates(tecator):
+    X, random = tecator[0].drop_duplicates().to_numpy(), np.random.default_rng(0)
+    schema = read_alone(X, None)[0]
+    tens = [Rows(X[random.permutation(len(X))[:10]], None, np.zeros(10), {}) for _ in range(60)]
+    assert not any(scans_of(schema, rows).evidence for rows in tens)
+    scanned_twice = np.vstack([X[:5], X[:5] + random.normal(0, 1e-5, (5, 100))])
+    assert cc.inspect(scanned_twice).samples["sample"].tolist() == [0, 1, 2, 3, 4] * 2
 
 
 def test_a_model_says_what_it_is(model, mixtures):

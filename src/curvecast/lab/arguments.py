@@ -15,6 +15,7 @@ from ..selection.holdout import first_copies, joined
 from ..semimetrics import L2
 from ..semimetrics.grids import number_in
 
+_FEW_CURVES = 30
 _FEWEST_TELLING_POINTS = 8  # different samples may agree in fewer
 
 
@@ -119,6 +120,10 @@ def scans_of(schema: Schema, rows: Rows, measured: np.ndarray | None = None) -> 
     if responses.dtype == object:
         responses = pd.get_dummies(responses[:, 0]).to_numpy(float)
     labels, evidence = find_replicates(rows.values if schema.is_one_curve else None, responses, rows.ids)
+    # Among a few curves, chance makes clusters; but seldom of one size, as a lab's replicates are.
+    is_few_and_uneven = len(labels) < _FEW_CURVES and np.ptp(np.unique(labels, return_counts=True)[1]) > 0
+    if is_few_and_uneven and evidence == ["close curves"]:
+        labels, evidence = np.arange(len(labels)), []
     if _tells_samples_apart(schema):
         united = joined(labels, first_copies(rows.values))
         if len(np.unique(united)) < len(np.unique(labels)):
