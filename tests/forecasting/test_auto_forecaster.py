@@ -89,8 +89,8 @@ def test_blocks_share_nothing(make_panel, monkeypatch):
 @given(st.lists(st.tuples(st.integers(-9, 9), st.integers(1, 4)), min_size=1, max_size=9))
 def test_the_combination_is_a_trimmed_mean_of_repeated_members(members):
     values, counts = np.array(members).T
-    repeated = np.sort(np.repeat(values, 10 * counts))
-    expected = repeated[2 * counts.sum() : 8 * counts.sum()].mean()
+    repeated = np.sort(np.repeat(values, 4 * counts))
+    expected = repeated[counts.sum() : 3 * counts.sum()].mean()
     middle, distance, shares = weighted_middle(
         np.append(values, np.nan)[:, None, None], np.append(counts, 5.0)[:, None, None]
     )

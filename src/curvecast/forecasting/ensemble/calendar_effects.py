@@ -10,11 +10,13 @@ import numpy as np
 
 from ..data.calendar import DAY, WEEK
 from ..data.series import GriddedSeries
-from ..members.histories import mean_of_known, median_of_known
+from ..members.histories import median_of_known
 
 _DAYS_AROUND_A_HOLIDAY = 4
 _FEWEST_MONTHS = 3
 _MOST_MONTHS = 300  # habits change
+_HOPELESS = 0.3  # an effect this far from clear is not looked at again
+_TINY = 1e-300
 _MOSTLY = 0.7  # of its occurrences must bear an effect out
 _FEWEST_MONTHS_FOR_WEEKDAYS = 48
 # An effect must be so many standard errors from nothing. Days of the month are many, and nobody named them.
@@ -98,8 +100,6 @@ def _of_days(series: GriddedSeries, horizon: int) -> CalendarEffect | None:
     is_relative = series.lowest == 0 and np.nanmin(usual, initial=np.inf) > 0
     units = by_day(usual if is_relative else np.ones(len(series)))
     departures = by_day(series.values - usual)
-    # Skewed values depart from a median on every day, which is no effect of the calendar.
-    departures -= units * np.nan_to_num(mean_of_known(departures, axis=0) / mean_of_known(units, axis=0))
     effects = np.zeros((n_days, a_day))
     for events in (_holidays(series, middays), _dates(series, middays)):
         _take_out(events, departures, units, effects)
@@ -164,33 +164,38 @@ def _dates(series: GriddedSeries, middays: np.ndarray) -> _Events:
 def _take_out(events: _Events, departures: np.ndarray, units: np.ndarray, effects: np.ndarray) -> None:
     """Move the clearest effect from `departures` to `effects`, then the next, while any is clear."""
     seen = ~np.isnan(departures)
-    if not seen.any() or not len(events.occurs):
-        return
-    occurs, known_units = events.occurs.astype(float), np.where(seen, units, 0.0)
-    counts, mass = occurs @ seen.mean(axis=1), occurs @ known_units
-    open_ = counts >= events.fewest - 0.5
-    counts, mass = np.maximum(counts, 0.5), np.where(mass > 0, mass, np.inf)
-    rest, size = np.where(seen, departures, 0.0), np.nanmax(np.abs(departures)) or 1.0
-    sums, squares = occurs @ (rest / size), occurs @ np.square(rest / size).mean(axis=1)
-    ordinary_noise = np.square(1.25 * np.abs(rest[seen] / size).mean()) + 1e-18
-    while open_.any():
+    units = np.where(seen, units, 0.0)
+    counts = events.occurs @ seen.mean(axis=1)
+    is_open = (counts >= events.fewest - 0.5) & (counts < seen.mean(axis=1).sum() / 2)
+    occurs, counts = events.occurs[is_open].astype(float), counts[is_open]
+    size, all_units = np.abs(departures[seen]).max(initial=0.0) or 1.0, units.sum(axis=0) + _TINY
+    while len(occurs):
+        # Skewed values depart from a median on every day, which is no effect of the calendar.
+        rest = np.where(seen, departures, 0.0) / size
+        rest -= units * (rest.sum(axis=0) / all_units)
+        sums = occurs @ rest
         signal = np.square(sums / counts[:, None]).mean(axis=1)
         # One freak day must not pass for a rule: the event's own scatter counts, if it is more than the usual.
-        scatter = (squares - counts * signal) / np.maximum(counts - 1, 1)
-        noise = np.maximum(scatter, ordinary_noise) / counts
-        open_ &= signal > events.clear**2 * noise / 4
-        gains = np.where(open_ & (signal > events.clear**2 * noise), signal * counts, 0.0)
-        if not gains.any():
+        scatter = (occurs @ np.square(rest).mean(axis=1) - counts * signal) / np.maximum(counts - 1, 1)
+        noise = np.maximum(scatter, np.square(1.25 * np.abs(rest[seen]).mean()) + 1e-18) / counts
+        clearness = np.sqrt(signal / noise) / events.clear
+        for best in np.argsort(-signal * counts):
+            days = occurs[best] > 0
+            # Christmas alone would make every 25th look low.
+            if (
+                clearness[best] > 1
+                and np.count_nonzero(rest[days] @ sums[best] > 0) >= _MOSTLY * counts[best]
+            ):
+                break
+        else:
             return
-        best = gains.argmax()
-        days, open_[best] = np.flatnonzero(events.occurs[best]), False
-        effect = (1 - noise[best] / signal[best]) * size * sums[best] / mass[best]
-        earlier = rest[days] / size
-        # Christmas alone would make every 25th look low.
-        if np.count_nonzero(earlier @ sums[best] > 0) < _MOSTLY * counts[best]:
-            continue
+        own_units = units[days].sum(axis=0)
+        contrast = own_units * (1 - own_units / all_units)
+        effect = size * sums[best] / np.where(contrast > 0, contrast, np.inf)
+        effect *= max(
+            1 - (scatter[best] / counts[best] if counts[best] > 2 else noise[best]) / signal[best], 0
+        )
         effects[days] += effect
-        rest[days] -= effect * known_units[days]
-        departures[days] -= effect * known_units[days]
-        sums += occurs[:, days] @ (rest[days] / size - earlier)
-        squares += occurs[:, days] @ (np.square(rest[days] / size) - np.square(earlier)).mean(axis=1)
+        departures[days] -= effect * units[days]
+        clearness[best] = 0
+        occurs, counts = occurs[clearness > _HOPELESS], counts[clearness > _HOPELESS]

@@ -10,14 +10,13 @@ import numpy as np
 
 from curvecast._runtime import compiled
 
-_SHARPNESS = 2.4
+_SHARPNESS = 3.8
 _PEER_ORIGINS = 5.0  # the peers' verdict counts as much as this many origins of the series itself
 _NEXT_BAND = 0.6  # a band's errors count this much in judging the next band
 _MEMORY = 0.98  # an origin counts this much of the next nearer one
-_MIDDLE = 0.6  # the share of the weight, around the median, that is averaged
+_MIDDLE = 0.5  # the share of the weight, around the median, that is averaged
 _NEGLIGIBLE = 1e-9
-_OVER = 0.5
-_POWER = 0.35
+_SHARPENING = 0.35  # the power of the evidence with which the weights sharpen
 
 
 @cache
@@ -52,7 +51,7 @@ class Record(NamedTuple):
         shared = overlaps(origins, actual.shape[1])
         shared[0], shared[:, 0] = 0, 0
         # Origins that share their steps ahead are partly the same evidence.
-        worth = _MEMORY ** np.arange(len(origins)) / np.maximum(shared.sum(axis=1), 1) ** _OVER
+        worth = _MEMORY ** np.arange(len(origins)) / np.sqrt(np.maximum(shared.sum(axis=1), 1))
         others = worth[:, None] * (1 - shared)
         floor = _NEGLIGIBLE * (np.abs(actual[scored]).max(initial=0.0) or 1.0)
         ratios = (errors @ others + floor) / (np.where(present, usual, 0.0) @ others + floor)
@@ -76,14 +75,9 @@ class Record(NamedTuple):
         """As (variants, bands, origins), given the peers' summed tallies. More evidence gives sharper weights."""
         peer_totals, peer_evidence = peers[..., None]
         verdict = peer_totals / (peer_evidence + _PEER_ORIGINS)
-        total = self.evidence * self.scores + _PEER_ORIGINS * verdict
-        return np.exp(
-            -_SHARPNESS
-            * total
-            / (self.evidence + _PEER_ORIGINS)
-            * 3
-            * ((self.evidence + _PEER_ORIGINS) / 9) ** _POWER
-        )
+        evidence = self.evidence + _PEER_ORIGINS
+        scores = (self.evidence * self.scores + _PEER_ORIGINS * verdict) / evidence
+        return np.exp(-_SHARPNESS * scores * evidence**_SHARPENING)
 
 
 class Middle(NamedTuple):

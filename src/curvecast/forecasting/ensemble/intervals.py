@@ -19,18 +19,17 @@ from .rehearsal import Rehearsal
 _PROFILE_PRIOR = 8.0  # errors' worth of belief that a series has the usual growth
 _ERRORS_FOR_GROWTH = 40  # neighbouring steps are merged until they have this many
 _RATIOS_A_STEP = 400  # likewise
+_MOST_GROUPS = 50
 _TAIL_RATIOS = 3  # a quantile needs this many ratios beyond it; further out, Student's t takes over
 _TAIL_FREEDOM = 4
 _STUDENT_ORIGINS = 2.0  # origins' worth of belief in Student's t
-_SYMMETRY_ORIGINS = 30.0  # in equal tails
+_SYMMETRY_ORIGINS = 20.0  # in equal tails
 _PEER_ORIGINS = 8.0  # and in the size of the peers' errors
 _FEWEST_PEERS = 10
 _MEMORY = 0.97  # an origin counts this much of the next nearer one
 _SHARE_OF_WORST = 0.5
 _HEADROOM = 2.0  # of the ceiling, over the mean error and over the present difficulty
-_UNTRIED = 2.0
-_CENTRE = 3.0
-_WIDE = 1.0
+_UNTRIED = 2.0  # the size of the errors of a series too short to have made any
 # The mean is an integral of the quantiles. These slices of probability are thinner in the tails.
 _SLICES = np.diff(special.ndtr(np.linspace(-3, 3, 24)), prepend=0, append=1)
 _MIDPOINTS = np.cumsum(_SLICES) - _SLICES / 2
@@ -62,9 +61,25 @@ def distributions(
             factors = caution(series, _SLICES @ np.abs(errors[count:]))
             errors, total_errors = errors * factors, total_errors * factors
         offsets = rehearsal.as_offsets(errors)
-        mean = _SLICES @ np.maximum(rehearsal.points[0] + offsets[count:], series.lowest)
+        mean = _mean(rehearsal, _SLICES @ np.maximum(rehearsal.points[0] + offsets[count:], series.lowest))
         found.append(Distribution(offsets[:count].copy(), mean, sums[number].as_offsets(total_errors)))
     return found
+
+
+def _mean(rehearsal: Rehearsal, integral: np.ndarray) -> np.ndarray:
+    """The integral of the quantiles; but for sparse demand, brought to the level of the recent values.
+
+    Its ratios are wild, and would let a few series decide the means of all.
+    """
+    known = ~np.isnan(rehearsal.actual)
+    actual, points = rehearsal.actual[known], rehearsal.points[known]
+    if not (actual > 0).any() or actual.min() != 0:
+        return integral
+    # Zeros that are foreseen, such as those of the night, do not make a series sparse.
+    missed = np.abs(actual - points).sum() / actual.sum()
+    sparseness = min(2 * np.mean(actual == 0), 1) * np.clip((missed - 0.4) / 0.3, 0, 1)
+    shape = integral / integral.mean() if integral.any() else 1
+    return (1 - sparseness) * integral + sparseness * actual.mean() * shape
 
 
 def _offsets(
@@ -78,7 +93,7 @@ def _offsets(
     signed = [rehearsal.sizes() for rehearsal in rehearsals]
     sizes = [np.abs(size) for size in signed]
     walk = np.sqrt(1 + np.arange(sizes[0].shape[1]) / period)
-    tails = np.maximum(np.abs(special.stdtrit(_TAIL_FREEDOM, probabilities)), 1)[:, None]
+    tails = np.maximum(np.abs(_student(probabilities)), 1)[:, None]
     offsets = []
     for cohort in cohorts:
         growth = _growth(sizes[: cohort.n_peers], walk)
@@ -88,7 +103,7 @@ def _offsets(
         expected = [_expected(size, usual) * growth for size in relative]
         with np.errstate(invalid="ignore", divide="ignore"):
             ratios = np.vstack([signed[peer] / expected[peer] for peer in range(cohort.n_peers)])
-        multiples = _WIDE * _multiples(np.where(np.isfinite(ratios), ratios, np.nan), probabilities, centred)
+        multiples = _multiples(ratios, probabilities, centred)
         for number in cohort.targets:
             rehearsal = rehearsals[number]
             below, above = rehearsal.difficulty[:, 0] * np.where(
@@ -158,39 +173,47 @@ def _sums_around(values: np.ndarray, reach: int) -> np.ndarray:
 
 def _multiples(ratios: np.ndarray, probabilities: np.ndarray, centred: bool) -> np.ndarray:
     """The quantiles of the ratios at each step, as (probabilities, steps); few ratios are helped by Student's t."""
-    n_steps, seen = ratios.shape[1], ~np.isnan(ratios)
-    theory = special.stdtrit(_TAIL_FREEDOM, probabilities)  # its mean size is 1 at four degrees of freedom
+    n_steps, seen = ratios.shape[1], np.isfinite(ratios)
+    theory = _student(probabilities)
     if not seen.any():
         return np.tile(theory[:, None], n_steps)
     counts = seen.sum(axis=0)
-    n_groups = max(counts.sum() // _RATIOS_A_STEP, 1)
+    n_groups = min(max(counts.sum() // _RATIOS_A_STEP, 1), _MOST_GROUPS)
     groups = np.minimum(np.cumsum(counts) - counts, counts.sum() - 1) * n_groups // counts.sum()
     n_origins = np.count_nonzero(seen.any(axis=1))
     skew = n_origins / (n_origins + _SYMMETRY_ORIGINS)
     centres, quantiles = [], []
-    for group in np.unique(groups):
-        steps = np.flatnonzero(groups == group)
-        sample = ratios[:, steps][seen[:, steps]]
-        own = _quantiles(sample, probabilities)
+    for group in np.unique(groups[counts > 0]):
+        inside = seen & (groups == group)
+        sample = ratios[inside]
+        own, median = _quantiles(sample, probabilities)
+        mirrored, _ = _quantiles(np.concatenate([sample, -sample]), probabilities)
         if centred:
-            # The point stays the median. The tails keep their measured place, and the middle gives way.
-            own -= np.median(sample) * (1 - np.abs(2 * probabilities - 1) ** _CENTRE)
+            # The point stays the median. The far tails keep their measured place, and the middle gives way.
+            own = own - median * (1 - np.abs(2 * probabilities - 1) ** 3)
             own = np.where(probabilities < 0.5, np.minimum(own, 0), np.maximum(own, 0))
-        mirrored = _quantiles(np.concatenate([sample, -sample]), probabilities)
-        centres.append(np.average(steps, weights=counts[steps]))
-        quantiles.append(skew * own + (1 - skew) * mirrored)
+        centres.append(np.average(np.arange(n_steps), weights=inside.sum(axis=0)))
+        # From few origins, a long tail is believed sooner than a short one.
+        wider = np.where(probabilities < 0.5, np.minimum(own, mirrored), np.maximum(own, mirrored))
+        quantiles.append(skew * own + (1 - skew) * np.where(probabilities == 0.5, 0, wider))
     measured = np.array([np.interp(np.arange(n_steps), centres, row) for row in np.transpose(quantiles)])
     return (n_origins * measured + _STUDENT_ORIGINS * theory[:, None]) / (n_origins + _STUDENT_ORIGINS)
 
 
-def _quantiles(sample: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Where the sample runs out, a tail goes on as Student's t does."""
+def _quantiles(sample: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, float]:
+    """And the median. Where the sample runs out, a tail goes on as Student's t does."""
+    sample, places = np.sort(sample), np.arange(1, len(sample) + 1) / (len(sample) + 1)
     edge = min(_TAIL_RATIOS / len(sample), 0.25)
     shown = probabilities.clip(edge, 1 - edge)
-    *quantiles, median = np.quantile(sample, [*shown, 0.5], method="weibull")
-    stretch = np.ones(len(shown))
-    beyond = shown != probabilities
-    stretch[beyond] = special.stdtrit(_TAIL_FREEDOM, probabilities[beyond]) / special.stdtrit(
-        _TAIL_FREEDOM, shown[beyond]
+    median, stretch, beyond = (
+        float(np.interp(0.5, places, sample)),
+        np.ones(len(shown)),
+        shown != probabilities,
     )
-    return median + stretch * (quantiles - median)
+    stretch[beyond] = _student(probabilities[beyond]) / _student(shown[beyond])
+    return median + stretch * (np.interp(shown, places, sample) - median), median
+
+
+def _student(probabilities: np.ndarray) -> np.ndarray:
+    """Quantiles of t, whose mean size is 1 at four degrees of freedom."""
+    return special.stdtrit(_TAIL_FREEDOM, probabilities)

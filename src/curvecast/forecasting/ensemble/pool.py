@@ -25,13 +25,13 @@ def forecast_block(
 ) -> list[SeriesForecast]:
     starts = {series.name: series.start for series in panel}
     panel = [since_launch(series) for series in panel]
-    peaks = lone_peaks(panel)
-    without_peaks = [
+    effects = [calendar_effect(series, horizon) for series in panel]
+    peaks = lone_peaks([effect.ordinary for effect in effects])
+    ordinary = [
         series if heights is None else replace(series, values=series.values - heights)
-        for series, heights in zip(panel, peaks, strict=True)
+        for (series, _, _), heights in zip(effects, peaks, strict=True)
     ]
-    effects = [calendar_effect(series, horizon) for series in without_peaks]
-    block = Block([effect.ordinary for effect in effects], origins_of(panel, horizon), horizon, panel)
+    block = Block(ordinary, origins_of(panel, horizon), horizon, given=panel)
     done = run_tasks(
         "Rehearsing the members", [partial(member.forecast, block) for member in MEMBERS], n_jobs
     )

@@ -8,11 +8,8 @@ from ..data.series import GriddedSeries
 from .launches import SURE_OF_A_LAUNCH
 from .origins import actual_after
 
-_DISAGREEMENT_POWER = 0.7
+_DISAGREEMENT_POWER = 0.7  # difficulty is a geometric blend; the rest comes from the series' volatility
 _LEARNED_POWER = 0.5
-_LEVEL_POWER = 0.0
-_RECENT = 0.2
-_OWN = 0.75
 _SHOCK = 10.0  # an error of so many times its difficulty
 _DEEPEST_FALL = 0.01  # of the forecast; a fall to less counts as no deeper
 _TINY = 1e-300
@@ -44,7 +41,7 @@ class Rehearsal(NamedTuple):
         disagreement = np.zeros_like(points) if disagreement is None else disagreement
         recent, lasting = (_volatility(series, origins, span) for span in (max(5 * period, 6), len(series)))
         so_far = disagreement.cumsum(axis=1) / np.arange(1, points.shape[1] + 1)
-        doubt = _OWN * disagreement + (1 - _OWN) * so_far + _RECENT * recent
+        doubt = 0.75 * disagreement + 0.25 * so_far + 0.2 * recent
         difficulty = np.tile(doubt**_DISAGREEMENT_POWER * lasting ** (1 - _DISAGREEMENT_POWER), (2, 1, 1))
         if spreads is not None and (known := spreads.sum(axis=0) > 0).any():
             ratios = spreads[:, known] / difficulty[:, known]

@@ -15,6 +15,7 @@ from .cycles import Cycles, shortest_curve
 from .views import Examples, View, describe
 
 _FEWEST_POOLED = 40
+_MANY_CYCLES, _MANY_PEERS = 26, 50
 _LONGEST_REACH = 2000  # steps, unless a week has more
 
 
@@ -48,7 +49,13 @@ class OwnAnalogues:
 
     def forecast(self, block: Block) -> list[Forecasts]:
         panel = block.cycles[self.view.log]
-        return [self._of_series(cycles, number, block.horizon) for number, cycles in enumerate(panel)]
+        fewest = _MANY_CYCLES if self.view.needs_length and len(panel) >= _MANY_PEERS else 0
+        return [
+            self._of_series(cycles, number, block.horizon)
+            if len(cycles) >= fewest
+            else _absent(self.view, cycles, block.horizon)
+            for number, cycles in enumerate(panel)
+        ]
 
     def _of_series(self, cycles: Cycles, number: int, horizon: int) -> Forecasts:
         view, reach = self.view, _direct_reach(len(cycles.values), cycles.season, horizon)

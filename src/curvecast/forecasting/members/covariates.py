@@ -1,17 +1,19 @@
-"""A member that smooths the series less what its covariates add, and adds that back for the steps ahead."""
+"""Members that forecast the series less what its covariates add, and add that back for the steps ahead."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ..data.seasons import Season
 from ..data.series import GriddedSeries
+from .analogues import OwnAnalogues
 from .base import Block, Forecasts, Kind
 from .context import covariate_terms
 from .histories import Histories, before, from_histories
 from .smoothing import seasonal_shapes, smoothed_span
 from .trends import lines, lines_around
+from .views import View
 
 _PENALTIES = np.logspace(-3, 4, 15)
 _ROWS_A_TERM = 20
@@ -30,6 +32,34 @@ class CovariateEffects:
         if not any(series.covariates for series in block.series):
             return []
         return from_histories(block, smoothed_span(block.season.period), partial(_forecasts, block))
+
+
+@dataclass(frozen=True)
+class AdjustedAnalogues:
+    """The effects are those known at the oldest origin, so that one search serves all origins."""
+
+    view: View
+    prior: float
+    kind: Kind = "analogues"
+
+    @property
+    def name(self) -> str:
+        return f"adjusted analogues: {self.view.name}"
+
+    def forecast(self, block: Block) -> list[Forecasts]:
+        if not any(series.covariates for series in block.series):
+            return []
+        effects, adjusted = [], []
+        for series, origins in zip(block.series, block.origins, strict=True):
+            oldest = origins[-1]
+            (effect,) = _effects(series, origins[-1:], False, oldest, len(series) - oldest + block.horizon)
+            effects.append(effect)
+            adjusted.append(replace(series, values=series.values - np.nan_to_num(effect[: len(series)])))
+        found = OwnAnalogues(self.view, self.prior).forecast(Block(adjusted, block.origins, block.horizon))
+        return [
+            part._replace(values=part.values + effect[origins[:, None] + np.arange(block.horizon)])
+            for part, effect, origins in zip(found, effects, block.origins, strict=True)
+        ]
 
 
 def _forecasts(block: Block, past: Histories) -> np.ndarray:

@@ -7,7 +7,6 @@ from ..data.series import GriddedSeries
 _MOST_EMPHASIS = 200.0
 _ENOUGH_REPEATS = 3  # from so many on, the rehearsals can show what knowing the season is worth
 _CLEARLY_ALIKE = 0.75
-_POW = 3
 
 
 def emphasis(series: GriddedSeries, length: int, part: int, horizon: int) -> np.ndarray | None:
@@ -40,4 +39,4 @@ def first_cycle_emphasis(series: GriddedSeries, horizon: int) -> np.ndarray | No
     if half.mean() <= returned:
         return None
     likeness = half.mean() / max(returned, 0.1 * half.mean())
-    return np.full(horizon, likeness ** (_POW * (2 - len(series) / period)))
+    return np.full(horizon, likeness ** (3 * (2 - len(series) / period)))

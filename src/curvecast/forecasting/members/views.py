@@ -27,6 +27,7 @@ class View:
     neighbors: int = 100  # of the local ridge
     context: float = 0.0  # weight of the calendar and the covariates, against 1 for the past values
     rescale: bool = False  # divide each curve by its own spread
+    needs_length: bool = False  # it adds nothing to what many peers tell of a series with few cycles
 
     @property
     def n_variants(self) -> int:
@@ -37,11 +38,16 @@ OWN_VIEWS = (
     View(name="one cycle", log=True, cycles=1, remove="nothing", anchors=("zero", "cycle"),
          means=(0.5,), ridges=(0.0003, 0.005), neighbors=300, context=1.0),
     View(name="two cycles", log=True, cycles=2, remove="nothing", anchors=("zero",),
-         means=(0.5, 0.9), ridges=(0.001, 0.02), context=1.0),
+         means=(0.5, 0.9), ridges=(0.001, 0.02), context=1.0, needs_length=True),
     View(name="changes", log=False, cycles=2, remove="level", anchors=("cycle", "season"),
-         means=(0.75,), ridges=(0.003,), neighbors=200, context=0.4),
+         means=(0.75,), ridges=(0.003,), neighbors=200, context=0.4, needs_length=True),
     View(name="departures", log=False, cycles=7, remove="season", anchors=("season", "smooth"),
          means=(0.75,), ridges=(0.01, 0.2), neighbors=50, context=2.0),
+)  # fmt: skip
+ADJUSTED_VIEWS = (
+    View(name="one cycle", log=False, cycles=1, remove="nothing", anchors=("zero", "cycle"),
+         means=(0.5,), ridges=(0.0003, 0.005), neighbors=300, context=1.0),
+    OWN_VIEWS[2],
 )  # fmt: skip
 POOLED_VIEWS = (
     View(name="long departures", log=False, cycles=14, remove="shape", anchors=("season", "smooth", "shape"),

@@ -13,7 +13,6 @@ from .tracks import Means, Rows, Tracks
 
 _REPEATS = 8  # of a cycle or a week, looked back on
 _YEARS = 6
-_X = 1
 
 Columns = list[np.ndarray]
 
@@ -81,8 +80,6 @@ def describe(tracks: Tracks, rows: Rows) -> Features:
     if 0 < season.year < tracks.sizes.max():
         linear += _earlier_years(question)
     causes, states = _covariates(question)
-    lasting = usual_change(len(values)) if _X else scales
-    linear += [cause * lasting for cause in causes]
 
     unrest = [by_step(last, max(min(period, 24), 4)), by_cycle(last, max(period, 2)), by_step(last, long)]
     steadiness = np.where(tracks.is_log[rows.series], scales, anchors / scales)
@@ -94,7 +91,7 @@ def describe(tracks: Tracks, rows: Rows) -> Features:
         *_calendar(tracks, rows),
         *states,
     ]
-    return Features(_matrix([column / scales for column in linear]), _matrix(other), anchors, scales)
+    return Features(_matrix([column / scales for column in linear] + causes), _matrix(other), anchors, scales)
 
 
 def _matrix(columns: Columns) -> np.ndarray:

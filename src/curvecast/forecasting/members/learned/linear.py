@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_PENALTY = 10.0  # on a coefficient, and on how far a band's lies from that of all steps together
+_PENALTY = 150.0  # on a coefficient, and on how far a band's lies from that of all steps together
 _REWEIGHTINGS = 2
 _MOST_ROWS = 12_000
 _EXTREME = 3.0  # times the median size of a row's features

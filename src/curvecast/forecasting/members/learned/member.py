@@ -20,10 +20,8 @@ _MOST_RUNS = 3  # for a panel whose series end at different times
 _STAGES = 5
 _FIRST_SHARE = 0.3  # of the examples must be known at the first stage
 _FIRST_TREES, _LATER_TREES = 80, 80
-_LINEAR_HEAD_START = 0.5  # the trees start from this share of the linear fit
-_RECENT = 2.0
-_SAME = 0.5
-_NEAR = 1.3
+_LINEAR_HEAD_START = 0.7  # the trees start from this share of the linear fit
+_RECENT, _NEAR = 3.0, 1.3  # powers of uniform draws: the higher, the more recent targets and near steps
 
 
 @dataclass(frozen=True)
@@ -134,7 +132,7 @@ def _examples(panel: Sequence[GriddedSeries], horizon: int) -> tuple[Rows, np.nd
     origins = targets - ahead
     # With many cycles to choose from, half of the origins move to the phase that will be asked about.
     aligned = ends - season.lags(np.ceil((ends - origins) / season.length))
-    moves = (random.random(count) < _SAME) & (aligned >= 3) & (ends > _FEWEST_CYCLES_TO_ALIGN * season.period)
+    moves = (random.random(count) < 0.5) & (aligned >= 3) & (ends > _FEWEST_CYCLES_TO_ALIGN * season.period)
     origins = np.where(moves, aligned, origins)
     _, distinct = np.unique((numbers * lengths.max() + origins) * horizon + ahead, return_index=True)
     numbers, origins, ahead = numbers[distinct], origins[distinct], ahead[distinct]
