@@ -96,6 +96,14 @@ def test_gross_reference_errors_are_set_aside(tecator, meat):
     assert (meat.summary()["n"] == 160).all()
 
 
+def test_a_code_is_found_among_blanks():
+    X, y = banded_spectra(40, n_bands=8)
+    band = np.exp(-(((np.linspace(0, 1, 200) - 0.5) / 0.012) ** 2))
+    X[:25] -= np.outer(y[:25], band)
+    y[:25], y[30] = 0, -999
+    assert AutoCurveRegressor().fit(X, y).fit_.parts[0].set_aside.tolist() == [30]
+
+
 def test_a_true_extreme_stays():
     X, y = banded_spectra(40, n_bands=8)
     X[0], y[0] = X[0] * 30 / y[0], 30

@@ -53,15 +53,14 @@ def _kernels(curves: np.ndarray, axis: Axis) -> list[np.ndarray]:
 def _contradictions(kernels: list[np.ndarray], y: np.ndarray) -> np.ndarray:
     """How odd each value is, or 0. Doubtful ones are left out while all are judged, so none hides another."""
     deviations = y - np.median(y)
-    spread = np.median(np.abs(deviations)) / _NORMAL_MEDIAN
-    if not spread:  # most values are equal, so any other would look gross
+    # Where most values are equal, as among blanks, the others show what is ordinary.
+    spread = np.median(np.abs(deviations)) / _NORMAL_MEDIAN or np.quantile(np.abs(deviations), 0.9)
+    if not spread:
         return np.zeros(len(y))
     y = deviations / spread
     is_doubtful = _doubtful(np.abs(y))
     for _ in range(_ROUNDS):
-        errors, variances = np.array([_unseen_errors(kernel, y, is_doubtful) for kernel in kernels]).swapaxes(
-            0, 1
-        )
+        errors, variances = np.stack([_unseen_errors(kernel, y, is_doubtful) for kernel in kernels], axis=1)
         usual = np.abs(errors[:, ~is_doubtful]).mean(axis=1)
         best = usual.argmin()
         oddness = _oddness(errors[best] / np.sqrt(variances[best]), y - errors[best])
