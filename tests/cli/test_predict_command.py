@@ -25,7 +25,7 @@ def test_the_table_has_ids_predictions_intervals_and_flags(run, meat, model):
         model.predict_interval(meat.iloc[:5, 3:]), rel=1e-10
     )
     assert table["unusual"].tolist() == [False, False, False, True, False]
-    assert "can be trusted: M004." in outcome.err
+    assert "can be trusted: row M004." in outcome.err
 
 
 def test_levels_and_nearest_samples(run, model):

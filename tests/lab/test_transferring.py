@@ -130,7 +130,7 @@ def test_a_classifier_is_transferred(kinds, second_instrument):
     assert first.diagnose(new)["unusual"].all()
     assert moved.diagnose(new)["unusual"].mean() < 0.1
     assert (moved.predict(new) == y).all()
-    assert moved.confusion().sum(axis=None) == 60
+    assert moved.confusion().to_numpy().sum() == 60
 
 
 def test_wrong_standards_are_refused(model, mixtures, standards):
