@@ -6,7 +6,7 @@ import numpy as np
 
 from .errors import CurvecastError, listing
 
-_MAD_OF_NORMAL = 0.6745
+MAD_OF_NORMAL = 0.6745
 _ROOT_CHI_SQUARED_975 = 2.241402727604947
 
 
@@ -46,4 +46,4 @@ def mad_outliers(values: Any, threshold: float = _ROOT_CHI_SQUARED_975) -> np.nd
     """
     values = np.asarray(values, dtype=float)
     deviations = np.abs(values - np.nanmedian(values, axis=0))
-    return deviations * _MAD_OF_NORMAL > threshold * np.nanmedian(deviations, axis=0)
+    return deviations * MAD_OF_NORMAL > threshold * np.nanmedian(deviations, axis=0)

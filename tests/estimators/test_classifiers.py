@@ -116,3 +116,18 @@ def test_typed_labels_are_one_class_and_blanks_are_left_out():
         model.predict_proba(X), cc.KernelClassifier().fit(X[kept], y[kept]).predict_proba(X)
     )
     assert list(cc.KernelClassifier().fit(X, ["AA", "Aa", "aa"] * 20).classes_) == ["AA", "Aa", "aa"]
+
+
+@pytest.mark.parametrize("labels", [[True, False], [3, 7], ["a", "b"]])
+def test_labels_keep_their_type_beside_a_missing_one(labels):
+    X, y = curves(60)
+    given = [np.nan, *(labels[int(high)] for high in y[1:] > 6.2)]
+    model = cc.KernelClassifier().fit(X, pd.Series(given, dtype=object) if labels[0] is True else given)
+    assert sorted(model.classes_) == sorted(labels)
+    assert model.score(X, given) == np.mean(model.predict(X)[1:] == np.array(given[1:]))
+
+
+def test_noise_gives_chance_accuracy_and_says_so():
+    with pytest.warns(cc.CurvecastWarning, match="found nothing"):
+        model = cc.KernelClassifier().fit(curves(60)[0], ["a", "b"] * 30)
+    assert model.summary()["accuracy"].item() == 0.5

@@ -112,3 +112,69 @@ def test_errors_and_intervals_by_batch_hold_for_a_new_batch():
     assert 0.86 <= np.mean(coverage) <= 0.95
     assert np.divide(*np.mean(stated, axis=0)) == pytest.approx(1, abs=0.25)
     assert np.mean(suspect) < 0.04
+
+
+@pytest.mark.parametrize(
+    "naming", ["S{}_{}.0", "S{}_{}_2024-03-01", "rep{1}_S{0}", "S{}/{}", "lot_{}_scan{}_nir.csv"]
+)
+def test_a_scans_mark_may_stand_anywhere_in_the_id(naming):
+    ids = np.array([naming.format(row // 3, row % 3) for row in range(90)])
+    labels = find_replicates(None, scanned_thrice()[1][:, None], ids).labels
+    assert is_same_partition(labels, np.arange(90) // 3)
+
+
+def test_scans_whose_reference_values_differ_a_little_are_found():
+    X, y = scanned_thrice()
+    assert is_same_partition(
+        found(X, y + 0.02 * np.random.default_rng(1).normal(size=90)), np.arange(90) // 3
+    )
+
+
+def test_another_targets_gaps_hide_no_replicates():
+    X, y = scanned_thrice()
+    both = np.column_stack([np.where(np.arange(90) % 3, np.nan, -y), y])
+    assert is_same_partition(found(X, both), np.arange(90) // 3)
+
+
+def test_replicates_of_classes_are_found_among_single_scans():
+    X, y = scanned_thrice(noise=3e-4, n=40)
+    rows = np.r_[0:60, 60:120:3]
+    labels = found(X[rows], np.eye(2)[(y[rows] > 0).astype(int)])
+    assert is_same_partition(labels[:60], rows[:60] // 3)
+    assert len(set(labels)) >= 38  # two single scans may lie as close by chance
+
+
+@pytest.mark.filterwarnings("ignore:Took 90 rows", "ignore:The model found nothing")
+def test_replicates_are_found_beside_other_columns():
+    X, y = scanned_thrice()
+    model = cc.KernelRegressor("gower").fit(pd.DataFrame(X).assign(site="a").rename(columns=str), y)
+    assert model.summary()["r2"].item() < 0.1
+
+
+@pytest.mark.filterwarnings("ignore:Took 90 rows", "ignore:The model found nothing")
+def test_a_sample_in_several_batches_does_not_predict_itself():
+    X, y = scanned_thrice()
+    with pytest.warns(cc.CurvecastWarning, match="most samples stand in several"):
+        assert cc.KernelRegressor().fit(X, y, groups=np.arange(90) % 3).summary()["r2"].item() < 0.1
+    straddling = (np.arange(90) + 1) // 15
+    training = cc.KernelRegressor().fit(X, y, groups=straddling).fit_.parts[0].training
+    assert training.has_batches
+    assert not np.ptp(training.holdout.groups.reshape(30, 3), axis=1).any()
+
+
+def test_lots_of_one_class_and_sorted_batches_are_not_single_samples():
+    X, y = curves(100)
+    lots = y.argsort().argsort() // 20
+    assert np.isfinite(cc.KernelRegressor().fit(X, y, groups=lots).predict_interval(X, 95)).all()
+    with pytest.warns(cc.CurvecastWarning, match="a class lies in one of them alone"):
+        model = cc.KernelClassifier().fit(X, lots // 2, groups=lots)
+    assert model.summary().equals(cc.KernelClassifier().fit(X, lots // 2).summary())
+
+
+def test_two_batches_or_misaligned_groups_are_refused():
+    X, y = curves(40)
+    with pytest.raises(cc.CurvecastError, match=r"2 batches.*at least 3"):
+        cc.KernelRegressor().fit(X, y, groups=np.arange(40) % 2)
+    ids = [f"s{row}" for row in range(40)]
+    with pytest.raises(cc.CurvecastError, match="different orders"):
+        cc.KernelRegressor().fit(pd.DataFrame(X, ids), y, groups=pd.Series(range(40), ids)[::-1])

@@ -183,3 +183,10 @@ def test_nothing_outside_the_ranges_is_read(regressor):
 def test_wrong_ranges_are_refused(ranges, message):
     with pytest.raises(cc.CurvecastError, match=message):
         AutoCurveRegressor(ranges).fit(*curves(20))
+
+
+@pytest.mark.filterwarnings("ignore::curvecast.CurvecastWarning")
+def test_luck_among_few_rows_of_white_noise_is_not_stated_as_a_fit():
+    random = np.random.default_rng(4)  # a draw that the pool's own folds rate at R² 0.55
+    summary = AutoCurveRegressor().fit(random.normal(size=(30, 100)), random.normal(size=30)).summary()
+    assert summary["r2"].item() < 0.3

@@ -97,3 +97,9 @@ def test_importance_finds_the_planted_bands(regressor):
     assert list(shares.index) == list(grid)
     assert shares["fat"][abs(grid - 1250) < 70].sum() > 0.75
     assert min(shares["water"][abs(grid - centre) < 70].sum() for centre in (1600, 1750)) > 0.3
+
+
+def test_a_code_that_stands_often_is_named(tecator):
+    y = tecator[1]["fat"][:60].mask(np.arange(60) % 6 == 0, -999)
+    with pytest.warns(cc.CurvecastWarning, match=r"rows M001, M007, .* and 2 more \(measured -999"):
+        cc.PLSRegressor().fit(tecator[0][:60], y)

@@ -48,8 +48,7 @@ def as_group_codes(groups: Any, rows: Rows) -> np.ndarray | None:
     """Groups as integers. A row without a group is a group of its own."""
     if groups is None:
         return None
-    labels = np.asarray(groups, dtype=object)
-    _check_shape("groups", labels, rows, most_axes=1)
+    labels = as_cells("groups", groups, rows)
     codes = pd.factorize(labels)[0]
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
@@ -65,6 +64,8 @@ def as_cells(name: str, given: Any, rows: Rows, most_axes: int = 1) -> np.ndarra
         if isinstance(given, np.ma.MaskedArray)
         else np.asarray(given)
     )
+    if cells.dtype.kind == "U" and isinstance(given, list | tuple):  # NumPy would spell a NaN among words
+        cells = np.asarray(given, dtype=object)
     _check_shape(name, cells, rows, most_axes)
     ids = index_ids(given)
     if ids is not None and rows.ids is not None and list(ids) != list(rows.ids) and set(ids) == set(rows.ids):

@@ -22,6 +22,7 @@ from ..trust.importance import importance
 from ..trust.isolation import isolation_of
 from .fitted import FittedModel, Provenance
 from .flags import Flags
+from .grouping import Grouping
 from .inputs import Rows, Schema
 from .notes import constant_notes
 from .samples import Samples
@@ -72,16 +73,15 @@ class CurveEstimator(BaseEstimator):
         """The fits, and a note of the replicates that were found."""
         method, gap = self._method(), getattr(self, "gap", 0)
         check_count("gap", gap, least=0)
-        scans, notes = np.arange(len(samples)) if self.group_duplicates else None, []
-        if self.group_duplicates and not gap and (samples.groups is None or samples.has_batches):
-            replicates = samples.replicates(schema)
-            scans, notes = replicates.labels, [replicates.note(samples.index)] if replicates.evidence else []
-        trainings = samples.trainings(schema, target.names, method.shares_fit, scans, gap)
+        grouping = Grouping.of(samples, schema, finds_replicates=self.group_duplicates and not gap)
+        trainings = samples.trainings(
+            schema, target.names, method.shares_fit, grouping, self.group_duplicates, gap
+        )
         parts = []
         for columns, training in trainings:
             fit = method.fit(training)
             parts.append(AssessedFit(fit, columns, np.setdiff1d(training.positions, fit.training.positions)))
-        return parts, notes
+        return parts, grouping.notes
 
     def fitted_on(self, schema: Schema, target: Any, samples: Samples) -> FittedModel:
         """What `fit` would learn from checked samples. It changes nothing, and warns of nothing."""

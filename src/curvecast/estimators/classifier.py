@@ -10,6 +10,7 @@ from .._checks import check_level
 from ..trust import AssessedFit
 from ..trust.intervals import conformal_quantile
 from ..trust.scores import class_summary
+from .arguments import as_weights
 from .base import CurveEstimator
 from .fitted import FittedModel
 from .flags import Flags
@@ -59,6 +60,16 @@ class CurveClassifier(ClassifierMixin, CurveEstimator):
         """The likeliest class. It warns of curves that are like none; `diagnose` calls those unusual."""
         likeliest = self.predict_proba(X, grid).argmax(axis=1)
         return self.classes_[likeliest]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows with a class that get it, with y read as `fit` reads it."""
+        rows = self.prepare(X)
+        measured, indicators = Classes.read(y, rows)
+        known = ~np.isnan(indicators[:, 0])
+        is_right = (
+            self.predict(rows)[known].astype(object) == measured.labels[indicators[known].argmax(axis=1)]
+        )
+        return float(np.average(is_right, weights=as_weights(sample_weight, rows)[known]))
 
     def predict_set(self, X: Any, level: float = 90, grid: Any = None) -> np.ndarray:
         """Which classes are in each row's conformal set, as booleans like `predict_proba`'s numbers.

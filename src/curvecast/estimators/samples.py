@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,13 @@ from ..models import Training
 from ..selection import Holdout
 from .arguments import as_flags, as_group_codes, as_weights
 from .inputs import Rows, Schema
-from .replicates import Replicates, find_replicates
+from .replicates import Replicates, are_classes, curves_agree, find_replicates
+
+if TYPE_CHECKING:
+    from .grouping import Grouping
 
 _FEWEST_IN_A_BATCH = 5  # rows, on average
+_MOST_LOTS, _AS_ALIKE_AS_SCANS = 20, 0.02
 _VARIED = 0.1  # the variance within groups, as a share of that among all rows
 
 
@@ -91,19 +95,24 @@ class Samples:
         return digest.hexdigest()
 
     def replicates(self, schema: Schema) -> Replicates:
-        """Scans of one sample, among the rows that have a response. None spans two of the user's groups."""
+        """Scans of one sample, among the rows that have a response."""
         used = np.flatnonzero(~np.isnan(self.responses).all(axis=1) & (self.weights > 0) & self.is_real)
         labels = len(self) + np.arange(len(self))
         if len(used) < 3:
             return Replicates(labels, [])
-        curves = self.curves if schema.is_one_curve else None
+        curves = self.curves
         if curves is not None and len(used) < len(self):
             curves = curves[used]
+        if curves is not None and not schema.is_one_curve:
+            curves = curves[:, schema.curves[0] if schema.curves else ~schema.columns.categorical]
+            curves = curves[:, ~np.isnan(curves).any(axis=0)]
         found = find_replicates(curves, self.responses[used], None if self.ids is None else self.ids[used])
         labels[used] = found.labels
-        if self.groups is not None:
-            labels = np.unique([labels, self.groups], axis=1, return_inverse=True)[1].ravel()
         return Replicates(labels, found.evidence)
+
+    @property
+    def has_classes(self) -> bool:
+        return are_classes(self.responses)
 
     @derived
     def has_batches(self) -> bool:
@@ -111,20 +120,27 @@ class Samples:
         if self.groups is None:
             return False
         responses, groups = pd.DataFrame(self.responses[self.is_real]), self.groups[self.is_real]
-        is_varied = (responses.groupby(groups).var().mean() > _VARIED * responses.var()).any()
-        return bool(is_varied and len(groups) >= _FEWEST_IN_A_BATCH * len(np.unique(groups)))
+        n_groups, within = len(np.unique(groups)), responses.groupby(groups).var().mean()
+        if len(groups) < _FEWEST_IN_A_BATCH * n_groups:
+            return False
+        if (within > _VARIED * responses.var()).any():
+            return True
+        # Lots of one class, or batches sorted by the response: only their curves tell them from scans.
+        may_be_lots = n_groups <= _MOST_LOTS and (self.has_classes or (within > 0).any())
+        curves = None if self.curves is None else np.nan_to_num(self.curves[self.is_real])
+        return bool(may_be_lots and not curves_agree(groups, curves, _AS_ALIKE_AS_SCANS))
 
     def trainings(
-        self, schema: Schema, names: list[str], shares_fit: bool, scans: np.ndarray | None, gap: int
+        self,
+        schema: Schema,
+        names: list[str],
+        shares_fit: bool,
+        grouping: "Grouping",
+        joins_duplicates: bool,
+        gap: int,
     ) -> Iterator[tuple[np.ndarray, Training]]:
-        """The responses of each fit, by number, and its rows. One fit serves all only if the same rows have them.
-
-        `scans` labels the replicates. If it is None, not even identical curves are grouped.
-        """
+        """The responses of each fit, by number, and its rows. One fit serves all only if the same rows have them."""
         assert self.curves is not None
-        joins_duplicates = scans is not None
-        if self.originals is not None:
-            scans = self.originals if scans is None else scans[self.originals]
         missing, every = np.isnan(self.responses), np.arange(len(names))
         is_shared = shares_fit and (missing == missing[:, :1]).all()
         for columns in [every] if is_shared else every[:, None]:
@@ -138,18 +154,20 @@ class Samples:
             responses, X = self.responses[np.ix_(used, columns)], self.curves
             if len(used) < len(self):
                 X = X[np.ix_(used, used)] if schema.is_precomputed else X[used]
-            own_scans = None if scans is None else scans[used]
-            groups = own_scans if self.groups is None else self.groups[used]
-            holdout = samples = Holdout.of(X, responses, groups, joins_duplicates, gap)
-            if self.has_batches:
-                samples = Holdout.of(X, responses, own_scans, joins_duplicates)
-            elif self.blocks is not None and not gap:
-                holdout = Holdout.of(X, responses, self.blocks[used], join_duplicates=False)
-            layout = schema.columns.take(used) if schema.is_precomputed else schema.columns
-            yield (
-                columns,
-                Training(self.curves, layout, used, responses, weights[used], holdout, samples, schema.kind),
+            batches = None if gap and grouping.batches is self.blocks else grouping.batches
+            scans = Holdout.of(
+                X, responses, grouping.scans[used], joins_duplicates, gap if batches is None else 0
             )
+            holdout = scans
+            if batches is not None:
+                holdout = Holdout.of(
+                    X, responses, batches[used], joins_duplicates and batches is not self.blocks, gap
+                )
+            layout = schema.columns.take(used) if schema.is_precomputed else schema.columns
+            training = Training(
+                self.curves, layout, used, responses, weights[used], holdout, scans, schema.kind
+            )
+            yield columns, training
 
     def _weights_for(self, response: int) -> np.ndarray:
         y = self.responses[:, response]

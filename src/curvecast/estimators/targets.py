@@ -46,18 +46,19 @@ class Classes:
             raise CurvecastError(
                 f"y should be a 1d array, but has {given.shape[1]} columns: fit each on its own."
             )
-        cells = pd.Series(column_or_1d(given, warn=True)).infer_objects()
-        if cells.dtype.kind == "f" and ((cells.dropna() % 1 != 0).any() or cells.isna().all()):
+        cells = pd.Series(column_or_1d(given, warn=True)).dropna().infer_objects()
+        if cells.dtype.kind == "f" and ((cells % 1 != 0).any() or cells.empty):
             raise CurvecastError(
                 "Unknown label type: y holds continuous values, infinity or only NaN, which are no classes. Use a "
                 "regressor, or give words or whole numbers."
             )
-        codes, labels = pd.factorize(
-            cells if cells.dtype.kind in "fiub" else _spelled_alike(cells), sort=True
-        )
-        if not len(labels):
+        if cells.dtype.kind not in "fiub":
+            cells = _spelled_alike(cells).dropna()
+        if cells.empty:
             raise CurvecastError("No row has a class: give each curve's class in y.")
-        indicators = np.where(codes[:, None] < 0, np.nan, codes[:, None] == np.arange(len(labels)))
+        codes, labels = pd.factorize(cells, sort=True)
+        indicators = np.full((len(given), len(labels)), np.nan)
+        indicators[cells.index] = codes[:, None] == np.arange(len(labels))
         return cls(_names(y, 1)[0], labels.to_numpy()), indicators
 
     @property

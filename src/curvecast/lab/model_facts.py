@@ -100,7 +100,7 @@ def _samples_in_words(model: Any) -> str:
     schema, training = model.fit_.schema, model.fit_.fullest_part.training
     n_rows, n_samples = model.fit_.samples.is_real[training.positions].sum(), training.samples.n_groups
     words = f"{n_samples:,} samples" + (f" in {n_rows:,} scans" if n_rows > n_samples else "")
-    if model.fit_.samples.has_batches:
+    if model.fit_.samples.has_batches and model.fit_.fullest_part.training.has_batches:
         words += f" and {training.holdout.n_groups} batches"
     if schema.is_precomputed:
         return f"{words}, as precomputed distances"

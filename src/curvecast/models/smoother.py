@@ -51,6 +51,12 @@ class SmootherFit(WindowedFit):
     def lowest(self) -> float:
         return self.loss.lowest
 
+    @property
+    def is_constant(self) -> bool:
+        weighs_all_alike = self.rule.counts_neighbors and (self.sizes >= len(self.training)).all()
+        is_plain_mean = not self.local_fit.has_slope and self.local_sizes is None
+        return bool(weighs_all_alike and is_plain_mean and np.ptp(self.training.responses, axis=0).any())
+
     def _sizes_in(self, scene: Scene) -> tuple[Sizes, np.ndarray | None]:
         if self.local_sizes is None:
             return super()._sizes_in(scene)
@@ -168,7 +174,9 @@ def _select(
         # Indicators are rough in k, so in a small sample some k wins by luck even on pure noise.
         losses = np.square(predictions[:, [best[0], -1]] - responses[:, None]).sum(axis=2)
         if not clearly_better(losses[:, 0], losses[:, 1], scored.weights, scored.holdout):
-            best, held_out = np.full_like(best, len(scores) - 1), predictions[:, -1]
+            best = np.full_like(best, len(scores) - 1)
+            # Without a row, its own class is always the rarer; that says nothing about new samples.
+            held_out = np.broadcast_to(scored.shares[:, 0] @ responses, responses.shape)
 
     candidates: dict[str, np.ndarray] = {rule.size_name: np.repeat(sizes, n_settings)}
     if local_fit.has_slope:

@@ -100,11 +100,6 @@ class Training:
         rest = self.take(np.flatnonzero(~is_unwanted))
         return rest if rest.holdout.is_possible else self
 
-    def with_curves(self, curves: np.ndarray) -> "Training":
-        """The same rows, described by other columns, such as scores."""
-        columns = Columns.of(np.zeros(curves.shape[1], bool))
-        return replace(self, all_curves=curves, columns=columns, positions=np.arange(len(curves)))
-
     def require_holdout(self) -> None:
         holdout = self.holdout
         if not holdout.is_possible:

@@ -55,7 +55,7 @@ def confusion_table(counts: pd.DataFrame) -> TextTable:
 def validation_scheme(model: Any) -> str:
     """What a model's stated error is the error of."""
     training = model.fit_.fullest_part.training
-    if model.fit_.samples.has_batches:
+    if model.fit_.samples.has_batches and model.fit_.fullest_part.training.has_batches:
         return f"on a new batch, by holding out whole batches (there are {training.holdout.n_groups})"
     if model.fit_.samples.originals is not None:
         return "on new samples, by cross-validation on simulated scans of the new instrument"

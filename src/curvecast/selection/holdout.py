@@ -98,13 +98,6 @@ class Holdout:
             return np.arange(len(self.groups))
         return self.firsts[np.unique(np.linspace(0, self.n_groups - 1, most).astype(int))]
 
-    def sample_groups(self, most: int) -> np.ndarray:
-        """The rows of evenly spread whole groups, about `most` rows in all."""
-        if len(self.groups) <= most:
-            return np.arange(len(self.groups))
-        wanted = max(3, self.n_groups * most // len(self.groups))
-        return np.flatnonzero(np.isin(self.groups, np.linspace(0, self.n_groups - 1, wanted).astype(int)))
-
 
 def first_copies(X: np.ndarray) -> np.ndarray:
     """For each row, the first row that equals it."""
@@ -131,11 +124,15 @@ def _with_copies_together(labels: np.ndarray, copies: np.ndarray) -> np.ndarray:
     if np.array_equal(labels, labels[copies]):
         return labels
     sizes = np.bincount(labels)[labels]
-    # A curve's home is the row of it that lies in the largest group.
-    by_claim = np.lexsort((labels, -sizes, copies))
-    homes = by_claim[np.searchsorted(copies[by_claim], copies)]
+    homes = homes_of(copies, labels)
     labels = joined(labels, np.where(sizes <= _MOST_IN_A_SAMPLE, homes, np.arange(len(labels))))
     return labels[homes]
+
+
+def homes_of(kinds: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each row, the row of its kind that lies in the largest group."""
+    by_claim = np.lexsort((labels, -np.bincount(labels)[labels], kinds))
+    return by_claim[np.searchsorted(kinds[by_claim], kinds)]
 
 
 def joined(labels: np.ndarray, partners: np.ndarray) -> np.ndarray:

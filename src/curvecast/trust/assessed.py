@@ -6,7 +6,7 @@ import numpy as np
 
 from .._state import derived, record
 from ..models import Fit, Training, Validation
-from ..selection.replicates import views
+from ..selection.coarse import coarse_views
 from .class_shapes import ClassShapes, class_shapes
 from .intervals import ErrorScale
 from .limits import Limits
@@ -77,7 +77,7 @@ class AssessedFit:
 
     def class_ratios(self, X: np.ndarray, false_alarms: float) -> np.ndarray:
         """For a fit of class indicators: `ClassShapes.ratios` as (rows, classes), NaN where a class has none."""
-        by_view = list(views(self.fit.embedding.read(X))) if any(self._class_shapes) else []
+        by_view = list(coarse_views(self.fit.embedding.read(X))) if any(self._class_shapes) else []
         unknown = np.full(len(X), np.nan)
         return np.column_stack(
             [shapes.ratios(by_view, false_alarms) if shapes else unknown for shapes in self._class_shapes]

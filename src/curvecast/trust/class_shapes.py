@@ -8,7 +8,7 @@ from scipy.linalg import cholesky, solve_triangular
 
 from ..models import Embedding
 from ..selection import Holdout
-from ..selection.replicates import views
+from ..selection.coarse import coarse_views
 
 _FEWEST_SAMPLES = 5
 _RIDGE = 0.01  # as a share of the class's variance: directions below it are known only by chance
@@ -41,7 +41,7 @@ def class_shapes(embedding: Embedding) -> list[ClassShapes | None]:
     training = embedding.training
     if training.kind != "curve":
         return [None] * training.responses.shape[1]
-    by_view, shapes = list(views(embedding.read(training.curves))), list[ClassShapes | None]()
+    by_view, shapes = list(coarse_views(embedding.read(training.curves))), list[ClassShapes | None]()
     for is_member in training.responses.T > 0:
         rows = np.flatnonzero(is_member)
         samples = training.samples.take(rows)

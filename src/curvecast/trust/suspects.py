@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..metrics import MAD_OF_NORMAL
 from ..models import Training
 from ..semimetrics.projections import principal_axes
 from .intervals import ErrorScale
@@ -10,7 +11,7 @@ from .intervals import ErrorScale
 # deviations; the second keeps the list short where large errors are usual.
 _ODD_RESPONSE = np.array([[5.0], [2.05]])
 _GROSS_ERROR = 6.0  # standard deviations of the usual errors
-_MAD_OF_NORMAL, _DECILE_OF_NORMAL = 0.6745, 1.645
+_DECILE_OF_NORMAL = 1.645
 _LARGEST_ODD_SHARE = 0.2
 _FAR, _CLEAR_GAP = 8.0, 5.0  # in robust standard deviations
 _COMPONENTS, _MOST_ROWS = 6, 600
@@ -28,12 +29,17 @@ def odd_responses(scale: ErrorScale, held_out: np.ndarray, training: Training) -
     return is_real & (ratios > (np.quantile(ratios, [0.5, 0.9], axis=0) * _ODD_RESPONSE).max(axis=0))
 
 
+def _bulk(responses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The outer deciles of each column's distinct values, so that a code counts once however often it stands."""
+    distinct = [np.unique(column) for column in responses.T]
+    low = [np.quantile(values, 0.1, method="higher") for values in distinct]
+    high = [np.quantile(values, 0.9, method="lower") for values in distinct]
+    return np.array(low), np.array(high)
+
+
 def far_responses(responses: np.ndarray) -> np.ndarray:
     """Which values lie farther outside the bulk than that is wide. It needs no fit."""
-    low, high = (
-        np.quantile(responses, 0.1, axis=0, method="higher"),
-        np.quantile(responses, 0.9, axis=0, method="lower"),
-    )
+    low, high = _bulk(responses)
     return (np.abs(responses - np.clip(responses, low, high)) > high - low) & (high > low)
 
 
@@ -42,8 +48,9 @@ def gross_errors(held_out: np.ndarray, training: Training) -> np.ndarray:
     responses = training.responses
     errors = np.abs(responses - held_out)
     middle, decile = np.quantile(errors, [0.5, 0.9], axis=0, method="lower")
-    usual = np.maximum(middle / _MAD_OF_NORMAL, decile / _DECILE_OF_NORMAL)
-    width = np.ptp(np.quantile(responses, [0.1, 0.9], axis=0, method="nearest"), axis=0)
+    usual = np.maximum(middle / MAD_OF_NORMAL, decile / _DECILE_OF_NORMAL)
+    low, high = _bulk(responses)
+    width = high - low
     is_gross = (errors > _GROSS_ERROR * usual) & (errors > width) & (width > 0)
     # A wrong value drags its neighbours' predictions along, and spoils the errors by which it would be judged.
     is_hopeless = far_responses(responses) & (errors > _GROSS_ERROR * width)
@@ -61,11 +68,12 @@ def odd_clusters(curves: np.ndarray) -> np.ndarray:
         return is_odd
     centred = curves - curves.mean(axis=0)
     by_size = np.argsort(np.einsum("ij,ij->i", centred, centred))
-    teachers = by_size[:: -1 - len(curves) // _MOST_ROWS]
+    farthest_first, step = by_size[::-1], 1 + len(curves) // _MOST_ROWS
+    teachers = farthest_first[::step]
     points = centred @ principal_axes(centred[teachers], min(_COMPONENTS, len(curves) // 5))[1]
     for scores in _lopsided_scores(points).T:
         outward = scores - np.median(scores)
-        spread = np.median(np.abs(outward)) / _MAD_OF_NORMAL
+        spread = np.median(np.abs(outward)) / MAD_OF_NORMAL
         tail = np.sort(outward)[-1 - int(_LARGEST_ODD_SHARE * len(curves)) :]
         is_start = (np.diff(tail) > _CLEAR_GAP * spread) & (tail[1:] > _FAR * spread)
         if spread > 1e-6 and is_start.any():

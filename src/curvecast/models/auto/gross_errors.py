@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
+from ...metrics import MAD_OF_NORMAL
 from ...semimetrics.evidence import Process, Scans
 from ...semimetrics.pretreatments import Axis
 from ...semimetrics.relevance import even_scales
@@ -13,7 +14,6 @@ from .pool import views_on
 
 _FEWEST_SAMPLES, _BLOCK_SAMPLES = 10, 400
 _MOST_SHARE = 0.2
-_NORMAL_MEDIAN = 0.6745  # of a standard normal's absolute value
 # In robust deviations of the error that similar samples have.
 _DOUBTFUL, _GROSS = 4.0, 9.0
 _LEAST_GROSS = 0.25  # in robust deviations of the response: a smaller slip does little harm
@@ -54,7 +54,7 @@ def _contradictions(kernels: list[np.ndarray], y: np.ndarray) -> np.ndarray:
     """How odd each value is, or 0. Doubtful ones are left out while all are judged, so none hides another."""
     deviations = y - np.median(y)
     # Where most values are equal, as among blanks, the others show what is ordinary.
-    spread = np.median(np.abs(deviations)) / _NORMAL_MEDIAN or np.quantile(np.abs(deviations), 0.9)
+    spread = np.median(np.abs(deviations)) / MAD_OF_NORMAL or np.quantile(np.abs(deviations), 0.9)
     if not spread:
         return np.zeros(len(y))
     y = deviations / spread
@@ -100,5 +100,5 @@ def _oddness(errors: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     sizes = np.abs(errors)
     count = max(15, len(sizes) // 10)
     similar = np.argsort(np.abs(predicted[:, None] - predicted), axis=1)[:, :count]
-    usual = np.maximum(np.median(sizes), np.median(sizes[similar], axis=1)) / _NORMAL_MEDIAN
+    usual = np.maximum(np.median(sizes), np.median(sizes[similar], axis=1)) / MAD_OF_NORMAL
     return sizes / np.maximum(usual, 1e-100)

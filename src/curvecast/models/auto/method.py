@@ -21,6 +21,7 @@ from .pool import Pool, Recipe, anchors_of, whole_pool, with_siblings
 _MOST_POINTS = 1200
 _MOST_FOR_WHOLE_POOL, _SAMPLED_FOR_POOL = 800, 500
 _FINAL_LENSES = 3
+_LUCKY_SAMPLES, _HARMLESS_FIT = 18, 0.05  # luck explains up to 18/n of the variance
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class AutoMethod:
             )
         else:
             held_out = trial.held_out()
+            if _may_be_luck(held_out, lessons, distinct.samples):
+                held_out = trial.held_out_by_new_trials()
 
         by_view = _shares_by(blend, [recipe.view for recipe in recipes])
         return AutoFit(
@@ -90,11 +93,11 @@ def _n_folds(samples: Holdout) -> int:
 class _Trial:
     """The members' opinions of held-out rows."""
 
-    def __init__(self, recipes: list[Recipe], lessons: Lessons, holdout: Holdout):
-        self.recipes, self.y, self.holdout = recipes, lessons.y, holdout
+    def __init__(self, recipes: list[Recipe], lessons: Lessons, holdout: Holdout, n_folds: int | None = None):
+        self.recipes, self.lessons, self.y, self.holdout = recipes, lessons, lessons.y, holdout
         self.weights = lessons.shared_weights
         self.pool = Pool(recipes, lessons)
-        self.said = self.pool.held_out(recipes, holdout, _n_folds(holdout))
+        self.said = self.pool.held_out(recipes, holdout, n_folds or _n_folds(holdout))
         self.views = np.array([str(recipe.view.pretreatment) for recipe in recipes])
 
     def blend(self, rows: np.ndarray | slice = slice(None)) -> Blend:
@@ -109,6 +112,17 @@ class _Trial:
             blended[held] = self.blend(kept)(self.said.take(held))
         return blended
 
+    def held_out_by_new_trials(self) -> np.ndarray:
+        """Each fold's predictions, when every choice is made again without it."""
+
+        def predict(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
+            rest = self.lessons.take(kept)
+            level = np.average(rest.y, axis=0, weights=rest.shared_weights)
+            trial = _Trial(self.recipes, rest._replace(y=rest.y - level), self.holdout.take(kept), n_folds=4)
+            return level + trial.blend()(trial.pool.opinions(self.lessons.curves[held]))
+
+        return self.holdout.cross_fit(6, predict)
+
     def candidates(self, blend: Blend, unit: float) -> dict[str, np.ndarray]:
         errors = np.average(squared_errors(self.said.values, self.y), axis=0, weights=self.weights)
         return {
@@ -118,6 +132,14 @@ class _Trial:
             "score": unit * unit * errors,
             "weight": blend.shares * (blend.trust > 0),
         }
+
+
+def _may_be_luck(held_out: np.ndarray, lessons: Lessons, samples: Holdout) -> bool:
+    """The other folds' opinions, which choose a fold's blend, were formed with that fold's help. Among few
+    samples, that is enough to find a middling fit in pure noise."""
+    unexplained = np.average(np.square(held_out - lessons.y).mean(axis=1), weights=lessons.shared_weights)
+    n_samples = samples.n_groups
+    return n_samples >= 6 and min(_LUCKY_SAMPLES / n_samples, 0.9) > 1 - unexplained > _HARMLESS_FIT
 
 
 def _finalists(recipes: list[Recipe], lessons: Lessons, training: Training) -> list[Recipe]:

@@ -106,6 +106,11 @@ class Pool:
                 lenses.append(replace(lens, bends=bends, duals=lens.duals[[True, *is_wanted]]))
         return lenses
 
+    def opinions(self, curves: np.ndarray) -> Opinions:
+        """What all members say of new curves."""
+        anchors = self._lessons.curves[anchors_of(self._lessons)]
+        return Committee([(lens, Frame(lens.view(anchors), lens.scales)) for lens in self._lenses])(curves)
+
     def held_out(self, wanted: list[Recipe], holdout: Holdout, n_folds: int) -> Opinions:
         """What members say of each fold, when the weights and the fits are learned again without it."""
         lessons, folds, views = self._lessons, holdout.folds(n_folds), _by_view(wanted)
