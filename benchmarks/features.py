@@ -31,6 +31,7 @@ from curvecast import semimetrics as sm
 
 Work, Timer = Callable[[], object], Callable[[], float]
 CURVES, POINTS, SERIES = (100, 1000, 10_000), 150, (1, 10, 100)
+FEW_SERIES = (1, 2, 20)  # beside MSTL, which is slow
 LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], capture_output=True, check=True)
@@ -97,7 +98,6 @@ def regression() -> Iterator[Feature]:
         cc.LocalLinearRegressor(),
         cc.LocalLinearRegressor(bandwidth="auto"),
         cc.LocalLinearRegressor(rank="auto"),
-        cc.LocalLinearRegressor(selector="mixed"),
         cc.LocalLinearRegressor("manhattan"),
         cc.DistanceRegressor(),
         cc.DistanceRegressor(rank="auto"),
@@ -105,16 +105,14 @@ def regression() -> Iterator[Feature]:
         cc.DistributionRegressor(),
         cc.DistributionRegressor("mode"),
         cc.PLSRegressor(),
-        cc.AutoCurveRegressor(),
     ]:
         yield Feature(f"`{model}`", partial(fitting, model))
     yield Feature("`KernelClassifier()`, and `predict_set`", classifying)
-    gram = cc.DistanceRegressor("gower")
-    yield Feature(f"`{gram}`, on a fifth of the rows", partial(fitting, gram), sizes=(20, 200, 2000))
+    for model in cc.DistanceRegressor("gower"), cc.LocalLinearRegressor(selector="mixed"):
+        yield Feature(f"`{model}`, on a fifth of the rows", partial(fitting, model), sizes=(20, 200, 2000))
     for method in ("predict", "predict_interval", "diagnose", "nearest"):
         yield Feature(f"kernel `{method}`", partial(using, cc.KernelRegressor(), method))
     yield Feature("`predict_quantiles`", partial(using, cc.DistributionRegressor(), "predict_quantiles"))
-    yield Feature("automatic `predict_interval`", partial(using, cc.AutoCurveRegressor(), "predict_interval"))
 
 
 @cache
@@ -145,8 +143,8 @@ def forecasting() -> Iterator[Feature]:
         local,
         cc.KernelForecaster(transform="box-cox"),
     ):
-        yield Feature(f"`{forecaster}`", partial(prepare, forecaster), "MSTL", SERIES)
-    yield Feature("`backtest`, 3 origins", prepare_backtest, "one MSTL", SERIES)
+        yield Feature(f"`{forecaster}`", partial(prepare, forecaster), "MSTL", FEW_SERIES)
+    yield Feature("`backtest`, 3 origins", prepare_backtest, "one MSTL", FEW_SERIES)
 
 
 def curves_file(folder: Path, n: int) -> Path:
@@ -193,7 +191,7 @@ def files(folder: Path) -> Iterator[Feature]:
     yield Feature("`read_series`", series, "`read_csv`", SERIES)
     yield Feature("`save` and `load`", round_trip, "pickle")
     yield Feature("`regression_page`", page)
-    yield Feature("`forecast_page`", forecast_page, "MSTL", SERIES)
+    yield Feature("`forecast_page`", forecast_page, "MSTL", FEW_SERIES)
 
 
 def row(feature: Feature) -> list:

@@ -140,15 +140,13 @@ def use() -> None:
         "first interval",
         "later",
     ]
-    jobs = Job(100, 100), Job(1000, 700), Job(10_000, 150)
+    small, usual, large = Job(100, 100), Job(1000, 700), Job(10_000, 150)
+    cases = [(cc.KernelRegressor(), job) for job in (small, usual, large)]
+    cases += [(cc.AutoCurveRegressor(), job) for job in (small, usual)]
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             [*header, "`save`", "`load`", "later `predict` / peer", "one row / peer"],
-            (
-                stages(model, job, Path(folder) / "model")
-                for model in (cc.KernelRegressor(), cc.AutoCurveRegressor())
-                for job in jobs
-            ),
+            (stages(model, job, Path(folder) / "model") for model, job in cases),
         )
 
 
@@ -163,9 +161,8 @@ def tune(model: cc.KernelRegressor, n: int, points: int) -> float:
 def scale() -> None:
     cases = [
         (cc.KernelRegressor(), 100_000, 100),
-        (cc.KernelRegressor(bandwidth="auto"), 100_000, 100),
+        (cc.KernelRegressor(bandwidth="auto"), 20_000, 100),
         (cc.LocalLinearRegressor(), 20_000, 100),
-        (cc.AutoCurveRegressor(), 20_000, 700),
     ]
     rows = (
         [f"`{model}`", f"{n:,} × {points}", *in_new_process(tune, model, n, points)]
