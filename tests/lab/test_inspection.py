@@ -56,8 +56,8 @@ def test_chance_clusters_among_a_few_curves_are_no_replicates(tecator):
     schema = read_alone(X, None)[0]
     tens = [Rows(X[random.permutation(len(X))[:10]], None, np.zeros(10), {}) for _ in range(60)]
     assert not any(scans_of(schema, rows).evidence for rows in tens)
-    scanned_twice = np.vstack([X[:5], X[:5] + random.normal(0, 1e-5, (5, 100))])
-    assert cc.inspect(scanned_twice).samples["sample"].tolist() == [0, 1, 2, 3, 4] * 2
+    scanned_twice = np.vstack([X[:8], X[:8] + random.normal(0, 1e-5, (8, 100))])
+    assert cc.inspect(scanned_twice).samples["sample"].tolist() == [*range(8)] * 2
 
 
 def test_a_model_says_what_it_is(model, mixtures):

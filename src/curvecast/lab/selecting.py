@@ -23,14 +23,13 @@ _LENGTH = 5  # over which the function bends, in units of the curves' spread
 _NOISE = 1e-3  # a reference value's variance, over the function's
 _FEATURES = 200
 _MOST_FOR_AXES = 2000
-_GROSSLY_ODD = 2  # in novelty; curves that are just odd are often the extremes that teach most
 _LANDMARKS = 50
 
 
 def select_samples(X: Any, n: int, model: Any = None, *, grid: Any = None) -> np.ndarray:
     """The row positions of the `n` curves whose reference values would teach most, the most useful first.
 
-    Without a model they spread over the curves, and grossly odd ones come last. With one, they are those that it knows
+    Without a model they spread over the curves, and odd curves come last. With one, they are those that it knows
     least well, and unlike each other. Of replicate scans, one is picked.
     """
     check_count("n", n)
@@ -41,9 +40,7 @@ def select_samples(X: Any, n: int, model: Any = None, *, grid: Any = None) -> np
         schema, rows = fitted_state(model, "select_samples").schema, model.prepare(X, grid)
         candidates, known = _as_the_model_sees(model, rows)
     scans = scans_of(schema, rows).labels
-    is_odd = (
-        oddness(rows.values, scans).novelty > _GROSSLY_ODD if model is None else np.zeros(len(scans), bool)
-    )
+    is_odd = oddness(rows.values, scans).unusual if model is None else np.zeros(len(scans), bool)
     # An ordinary scan stands for its sample, if there is one.
     order = np.argsort(is_odd, kind="stable")
     firsts = np.sort(order[np.unique(scans[order], return_index=True)[1]])
@@ -54,7 +51,7 @@ def select_samples(X: Any, n: int, model: Any = None, *, grid: Any = None) -> np
         )
     ordinary, odd = firsts[~is_odd[firsts]], firsts[is_odd[firsts]]
     if len(odd):
-        warn(f"Grossly odd curves come last: {rows.label(odd)}. inspect says why they are odd.")
+        warn(f"Odd curves come last: {rows.label(odd)}. inspect says why they are odd.")
     count = min(n, len(ordinary))
     features = _features(
         _whitened(np.vstack([candidates[ordinary], known])), _FEATURES + min(count, _FEATURES)

@@ -55,7 +55,7 @@ def plot_scores(inspection: Any, picks: Any = None, *, ax: Axes | None = None) -
     if picks is None:
         _name_oddest(ax, places, samples)
     else:
-        ax.scatter(*places[picks].T, s=24, c=BLUE, linewidths=0, label="selected", zorder=3)
+        ax.scatter(places[picks, 0], places[picks, 1], s=24, c=BLUE, linewidths=0, label="selected", zorder=3)
         for rank, pick in enumerate(picks[:_MOST_RANKS], start=1):
             _name(ax, str(rank), places[pick])
     legend(ax)
@@ -81,10 +81,10 @@ def _scatter_samples(
 ) -> None:
     look: dict[str, Any] = {"linewidths": 0, "rasterized": len(places) > MOST_VECTOR_MARKS}
     size, is_drawn = 4 if len(places) > 2000 else 14, is_odd & ~np.isnan(places[:, 0])
-    ax.scatter(*places[~is_odd].T, s=size, c=colour, alpha=0.75, label="ordinary", **look)
+    ax.scatter(places[~is_odd, 0], places[~is_odd, 1], s=size, c=colour, alpha=0.75, label="ordinary", **look)
     for rows, marker, label in [(is_drawn & ~is_moved, "D", "odd"), (is_moved, "X", "odd, off the scale")]:
         if rows.any():
-            ax.scatter(*places[rows].T, s=30, c=ORANGE, marker=marker, label=label, **look)
+            ax.scatter(places[rows, 0], places[rows, 1], s=30, c=ORANGE, marker=marker, label=label, **look)
 
 
 def _name_oddest(ax: Axes, places: np.ndarray, samples: pd.DataFrame) -> None:
