@@ -111,6 +111,15 @@ def test_numbers_with_stray_words_are_no_classes(refusal, meat, cells):
     assert "fat" in refusal("fit bad.csv -t fat --model kernel")
 
 
+def test_words_for_a_missing_value_are_named_and_are_no_class(run, refusal, meat):
+    meat.assign(origin=["EU", "NA"] * 30).to_csv("two.csv")
+    assert "only one class beside 'NA'" in refusal("fit two.csv -t origin --model kernel")
+    meat.assign(origin=["EU", "US"] * 29 + ["n.d.", "NA"]).to_csv("gaps.csv")
+    result = run("fit gaps.csv -t origin --model kernel --json").json
+    assert {row["measured"] for row in result["confusion"]} == {"EU", "US"}
+    assert "read 'NA', 'n.d.' as missing" in result["warnings"][0]
+
+
 def test_numbers_are_classes_on_request(run, meat):
     meat.assign(grade=[None, *(meat["fat"][1:] > 15) + 1]).to_csv("grades.csv")
     confusion = run("fit grades.csv -t grade --classify --model kernel --json").json["confusion"]

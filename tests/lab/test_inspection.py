@@ -26,7 +26,7 @@ def test_scores_and_distances_are_those_of_the_ordinary_curves_components(mixtur
     assert samples["reason"][samples["odd"]].to_dict() == {"S0x7": "a spike"}
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("ignore:Interpolated")
 def test_gaps_replicates_and_an_odd_cluster_are_found(mixtures):
     X = mixtures(40)[0]
     X.iloc[:4, 30:] += 3

@@ -107,7 +107,8 @@ def test_bad_arguments_name_their_cause(model, mixtures):
     X, y = mixtures(10, 1)
     for call, cause in [
         (lambda: cc.validate(model, X[:2], y[:2]), "at least 3"),
-        (lambda: cc.validate(model, X, y, batches=[1, 2]), "one label a row"),
+        (lambda: cc.validate(model, X, y, batches=[1, 2]), "one value of batches for each row"),
+        (lambda: cc.validate(model, X, y, batches=(y > 1.5)[::-1]), "in different orders"),
         (lambda: cc.validate(cc.PLSRegressor(), X, y), "not fitted"),
         (lambda: cc.validate("oil.model", X, y), "use load"),
     ]:

@@ -10,6 +10,7 @@ from ..io.model_file import load
 from ..io.names import folded, quoted
 from . import columns
 from .options import CurveReading
+from .targets import class_column
 
 
 def curve_model(path: str) -> Any:
@@ -50,7 +51,7 @@ def reference_values(samples: pd.DataFrame, model: Any, target: list[str] | None
     is_classifier = model.kind == "classifier"
     return pd.concat(
         [
-            (samples[label] if is_classifier else numeric_column(samples, label)).rename(name)
+            (class_column if is_classifier else numeric_column)(samples, label).rename(name)
             for name, label in found.items()
         ],
         axis=1,

@@ -1,6 +1,5 @@
 """How an update changed the error: on the added samples, and as the model states it."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._progress import report
-from ..errors import CurvecastWarning, warn
+from ..errors import warn
 from .model_facts import stated_errors
 from .revisions import in_words
 from .verdicts import Errors, figure
@@ -54,8 +53,8 @@ def warn_if_still_harder(errors: list[dict[str, Any]]) -> None:
 
 def _quiet_predictions(model: Any, curves: np.ndarray) -> np.ndarray:
     """As (rows, responses). That a model finds the new rows unusual is the reason for the update, and no news."""
-    with warnings.catch_warnings(action="ignore", category=CurvecastWarning):
-        return model.predict(curves).reshape(len(curves), -1)
+    values = np.hstack([part.fit.predict(curves).values for part in model.fit_.parts])
+    return model.classes_[values.argmax(axis=1), None] if model.kind == "classifier" else values
 
 
 def _held_out(updated: Any, added: np.ndarray, scans: np.ndarray) -> np.ndarray:

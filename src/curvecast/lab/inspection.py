@@ -1,6 +1,5 @@
 """A first look at curves that have no reference values yet."""
 
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from ..errors import CurvecastError, CurvecastWarning, listing
+from ..errors import CurvecastError, listing
 from ..estimators.flags import Flags
 from ..estimators.inputs import as_table
 from ..selection import Holdout
@@ -83,8 +82,7 @@ def inspect_curves(X: Any, grid: Any = None) -> Inspection:
             f"inspect compares curves with each other, so it needs at least {_FEWEST_CURVES} that have most of "
             f"their points; X has {(~is_broken).sum()}. To check a curve against a model, use predict."
         )
-    with warnings.catch_warnings(action="ignore", category=CurvecastWarning):  # the findings name the gaps
-        schema, rows = read_alone(table[~is_broken] if is_broken.any() else table, grid)
+    schema, rows = read_alone(table[~is_broken] if is_broken.any() else table, grid)
     scans = scans_of(schema, rows)
     flags = oddness(rows.values, scans.labels)
     distances, explained = _components(rows.values, flags.unusual)

@@ -40,7 +40,7 @@ class Standardisation(NamedTuple):
 
 class InstrumentDifference(NamedTuple):
     """`expected` turns an old scan into the new one to expect. The rows of `contrasts` are independent examples of
-    what that misses, and `surprises` has, for each standard, the part that no other standard shows."""
+    what that misses, and `surprises` has, for each of those, the part that no other shows."""
 
     expected: Standardisation
     contrasts: np.ndarray
@@ -54,7 +54,8 @@ class InstrumentDifference(NamedTuple):
             left = _held_out_residuals(old, new, lower)
             if _size(left) < _CLEAR_GAIN * _size(residuals):
                 ridge, residuals = lower, left
-        return cls(Standardisation.of(old, new, ridge), _contrasts(residuals), _surprises(residuals))
+        contrasts = _contrasts(residuals)
+        return cls(Standardisation.of(old, new, ridge), contrasts, _surprises(contrasts))
 
     def scatter(self, blocks: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """A draw of what `expected` misses, for each of some rows.
@@ -68,13 +69,14 @@ class InstrumentDifference(NamedTuple):
         n_contrasts, n_points = self.contrasts.shape
         n_shares = min(n_contrasts, blocks.max() + 1)
         is_own = np.arange(n_contrasts) % n_shares == blocks[:, None] % n_shares
-        mixes = random.standard_normal(is_own.shape) * is_own / np.sqrt(is_own.sum(axis=1, keepdims=True))
-        surprises = random.standard_normal((len(blocks), len(self.surprises))) @ self.surprises
+        shares = is_own / np.sqrt(is_own.sum(axis=1, keepdims=True))
+        mixes = random.standard_normal((2, *is_own.shape)) * shares
+        surprises = mixes[1] @ self.surprises
         signs = gaussian_filter1d(
             random.standard_normal(surprises.shape), max(1, _PATCH * n_points), mode="wrap"
         )
-        signs *= _SURPRISE / np.sqrt(np.mean(signs**2) * len(self.surprises))
-        return mixes @ self.contrasts + signs * surprises
+        signs *= _SURPRISE / np.sqrt(np.mean(signs**2))
+        return mixes[0] @ self.contrasts + signs * surprises
 
 
 def _size(residuals: np.ndarray) -> float:
@@ -98,11 +100,10 @@ def _contrasts(residuals: np.ndarray) -> np.ndarray:
     )
 
 
-def _surprises(residuals: np.ndarray) -> np.ndarray:
-    surprises = np.empty_like(residuals)
-    for held in _folds(len(residuals)):
-        centre = residuals[~held].mean(axis=0)
-        others, own = residuals[~held] - centre, residuals[held] - centre
+def _surprises(contrasts: np.ndarray) -> np.ndarray:
+    surprises = np.empty_like(contrasts)
+    for held in _folds(len(contrasts)):
+        others, own = contrasts[~held], contrasts[held]
         surprises[held] = own - np.linalg.lstsq(others.T, own.T, rcond=1e-8)[0].T @ others
     return surprises
 

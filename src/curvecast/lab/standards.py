@@ -1,6 +1,5 @@
 """The standards of a transfer: their two scans, paired and on one grid."""
 
-import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from ..errors import CurvecastError, CurvecastWarning, listing, warn
+from ..errors import CurvecastError, listing, warn
 from ..estimators.inputs import Rows, Schema, as_table
 from ..semimetrics.grids import column_names, number_in, resample
 from .arguments import read_alone, scans_of
@@ -137,11 +136,10 @@ def _check_roles(model: Any, old_rows: Rows, standards: Standards) -> None:
 
 
 def _seem_ordinary(model: Any, standards: Standards) -> bool:
-    with warnings.catch_warnings(action="ignore", category=CurvecastWarning):
-        try:
-            novelty = model.diagnose(standards.new, standards.schema.columns.curve_grid())["novelty"]
-        except CurvecastError:  # they do not cover the model's grid, so they are not from its instrument
-            return False
+    try:
+        novelty = model.diagnose(regridded(standards.new, standards.schema, model.fit_.schema))["novelty"]
+    except CurvecastError:  # they do not cover the model's grid, so they are not from its instrument
+        return False
     return bool((novelty > 1).mean() <= 0.5)
 
 

@@ -27,7 +27,8 @@ def transfer(model: Any, old: Any, new: Any, *, old_grid: Any = None, new_grid: 
     a frame's index, else by position. No reference values are needed, and the grids may differ.
 
     The training curves are turned into simulated scans of the new instrument, and the model is fitted again on
-    those. So its stated error, intervals and flags are for the new instrument.
+    those. So its stated error, intervals and flags are for the new instrument. As `update` does, it fits with
+    the model's parameters as they are now.
     """
     earlier = refittable_state(model, "transfer")
     if not earlier.schema.is_one_curve:

@@ -20,7 +20,8 @@ def update(model: Any, X: Any, y: Any, *, groups: Any = None, censored: Any = No
     """A new model, fitted on the old one's samples and these. The last of its `history_` says how the error changed.
 
     `groups` and `censored` are as in `fit`, and describe the new rows. If the model was fitted in batches, the
-    new rows are one more batch, unless `groups` names several.
+    new rows are one more batch, unless `groups` names several. It fits with the model's parameters as they are
+    now, so `set_params` since the last fit takes effect.
     """
     old = refittable_state(model, "update")
     rows = model.prepare(X, grid)

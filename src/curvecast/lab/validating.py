@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._checks import check_level
 from ..errors import CurvecastError, warn
+from ..estimators.arguments import as_cells
 from ..estimators.fitted import FittedModel
 from ..estimators.inputs import Rows
 from ..trust import error_summary
@@ -74,7 +75,7 @@ def validate(
     is_known, is_seen = pd.notna(measured).any(axis=1), seen_in_training(fitted, rows)
     kept = is_known & ~is_seen
     _check_enough(rows, is_known, is_seen)
-    labels = None if batches is None else _batch_labels(batches, len(kept))[kept]
+    labels = None if batches is None else _batch_labels(batches, rows)[kept]
     rows, measured = some_rows(rows, kept), measured[kept]
     if not is_classifier:
         _warn_of_rescans(fitted, rows, measured)
@@ -130,12 +131,8 @@ def _warn_of_rescans(fitted: FittedModel, rows: Rows, measured: np.ndarray) -> N
         )
 
 
-def _batch_labels(batches: Any, n_rows: int) -> np.ndarray:
-    labels = np.asarray(batches, dtype=object)
-    if labels.shape != (n_rows,):
-        raise CurvecastError(
-            f"X has {n_rows} rows but batches has shape {labels.shape}: give one label a row."
-        )
+def _batch_labels(batches: Any, rows: Rows) -> np.ndarray:
+    labels = as_cells("batches", batches, rows).astype(object)
     # A reader gives the year 2024 as 2024.0.
     return pd.Series(labels).convert_dtypes().astype(object).where(pd.notna(labels), _NO_BATCH).to_numpy()
 

@@ -124,5 +124,10 @@ def _as_frame(curves: Curves, source: str, notes: list[str]) -> pd.DataFrame:
         parts.append(f"ids {curves.ids.name!r}" + (f" ({repeats:,} repeated)" if repeats else ""))
     if curves.others:
         parts.append(f"columns {quoted(curves.others)}")
-    frame.attrs = {"summary": "; ".join(parts + notes), "source": source, "problems": curves.problems}
+    frame.attrs = {
+        "summary": "; ".join(parts + notes),
+        "source": source,
+        "problems": curves.problems,
+        "missing_words": curves.missing_words,
+    }
     return frame

@@ -20,6 +20,7 @@ class Curves:
     signal: str = ""
     others: dict[str, pd.Series] = field(default_factory=dict)  # the columns beside the curve
     problems: dict[str, str] = field(default_factory=dict)  # why a column is not numbers
+    missing_words: dict[str, list[str]] = field(default_factory=dict)  # such as NA, in a column of text
     aliases: list[list[str]] = field(default_factory=list)  # other lists of ids, such as the files' names
 
     def add_columns(self, table: Table, columns: list[int], rows: np.ndarray | None = None) -> None:
@@ -37,5 +38,7 @@ class Curves:
                     warn(f"{error} Until then the column {name!r} is text.")
                 cells = table.labels(column)
                 # "none" and "missing" are fair names for a category.
-                cells = cells.mask(cells.str.lower().isin(MISSING - {"none", "missing"}))
+                is_missing = cells.str.lower().isin(MISSING - {"none", "missing"})
+                self.missing_words[name] = [word for word in cells[is_missing].unique() if word]
+                cells = cells.mask(is_missing)
             self.others[name] = cells if rows is None else cells.reindex(rows)
