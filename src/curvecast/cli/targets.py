@@ -29,8 +29,8 @@ def read_target(
     labels, unread = class_column(samples, names[0]), _unread_words(samples, names[0])
     if unread and labels.nunique() == 1:
         raise CurvecastError(
-            f"Column {names[0]!r} has only one class beside {quoted(unread)}, which stands for a missing value: if that "
-            "is a class, give it another name; if not, empty those cells."
+            f"Column {names[0]!r} has only one class beside {quoted(unread)}, which stands for a missing value: "
+            "if that is a class, give it another name; if not, empty those cells."
         )
     if labels.nunique() > max(2, _MOST_CLASSES_A_ROW * labels.count()):
         raise CurvecastError(

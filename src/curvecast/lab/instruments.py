@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import helmert
 from scipy.ndimage import gaussian_filter1d
+from scipy.special import chdtri
 
 _RIDGES = (np.inf, 1.0, 0.1, 0.01, 1e-3, 1e-4)  # at infinity there is only an offset
 _CLEAR_GAIN = 0.8  # a lower ridge must leave less than this share of the held-out squares
 _MOST_FOLDS = 12
-_SURPRISE = 0.7  # under 1, since the contrasts hold the standards' own surprises already
+_CONFIDENCE = 0.9
 _PATCH = 0.03  # of the axis: the stretch over which a simulated surprise keeps its sign
 
 
@@ -75,7 +76,7 @@ class InstrumentDifference(NamedTuple):
         signs = gaussian_filter1d(
             random.standard_normal(surprises.shape), max(1, _PATCH * n_points), mode="wrap"
         )
-        signs *= _SURPRISE / np.sqrt(np.mean(signs**2))
+        signs /= np.sqrt(np.mean(signs**2))
         return mixes[0] @ self.contrasts + signs * surprises
 
 
@@ -93,8 +94,9 @@ def _held_out_residuals(old: np.ndarray, new: np.ndarray, ridge: float) -> np.nd
 
 def _contrasts(residuals: np.ndarray) -> np.ndarray:
     """Residuals sum to about 0, so the others would give each away. The largest enters only the last contrast."""
-    freedom = max(len(residuals) - 1, 3)
-    widening = np.sqrt(freedom / (freedom - 2))  # Student's, since a few examples leave their spread in doubt
+    # A few examples leave their spread in doubt, so take its upper confidence limit.
+    freedom = len(residuals) - 1
+    widening = np.sqrt(freedom / chdtri(freedom, _CONFIDENCE))
     return (
         widening * helmert(len(residuals)) @ residuals[np.argsort(np.linalg.norm(np.diff(residuals), axis=1))]
     )
