@@ -1,6 +1,6 @@
 """Save a small model of each kind in the current format, with what it answers.
 
-Run it once for each new format version: python tests/saved_models/write.py. Model files that exist stay as they are.
+Run it once for each new format version: python tests/saved_models/write.py. What exists stays as it is.
 """
 
 import json
@@ -12,6 +12,7 @@ import pandas as pd
 
 import curvecast as cc
 from curvecast import semimetrics as sm
+from curvecast._state import SAVEABLE, stored_names
 from curvecast.io.model_file import FORMAT_VERSION
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -19,10 +20,12 @@ N_NEW = 3  # the last rows of each input, which no model is fitted on
 
 
 def inputs():
-    meat = pd.read_csv(EXAMPLES / "tecator.csv", index_col="sample")[:45]
+    all_meat = pd.read_csv(EXAMPLES / "tecator.csv", index_col="sample")
+    meat = all_meat[:45]
     curves = meat.iloc[:, 3::3]
     return meat, {
         "curves": curves,
+        "whole": all_meat.iloc[:163, 3:],
         "short": meat.iloc[:, 3::12],
         "many": np.sin(np.outer(np.arange(713), [0.37, 1.1, 2.3])),
         "table": curves.assign(water=meat["water"], site=["a", "b", "c"] * 15),
@@ -36,6 +39,12 @@ def answers(model, kind):
         history = model.history()
         return {"series": history["y"][~history["filled"]].tolist(), "period": [model.period_]}
     new = inputs()[1][kind][-N_NEW:]
+    if model.kind == "classifier":
+        return {
+            "probabilities": model.predict_proba(new).tolist(),
+            "set": model.predict_set(new).tolist(),
+            "confusion": model.confusion().to_numpy().tolist(),
+        }
     nearest, held_out = model.nearest(new, 2), model.held_out()
     return {
         "predict": model.predict(new).tolist(),
@@ -47,7 +56,7 @@ def answers(model, kind):
     }
 
 
-def regressors():
+def curve_models():
     """Each with the kind of its input, and the further arguments of fit."""
     meat, X = inputs()
     fat, both = meat["fat"], meat[["fat", "protein"]]
@@ -57,10 +66,16 @@ def regressors():
     relative = cc.KernelRegressor(sm.PCA(3), bandwidth=cc.Quantiles([0.2, 0.5]), loss="relative")
     two_metrics = cc.LocalLinearRegressor(sm.PLS(3), sm.Derivative(2, scatter="detrend"))
     uneven = {"sample_weight": np.arange(45) % 4, "groups": np.arange(45) // 2}
+    grade = pd.cut(fat, [0, 10, 25, 99], labels=["lean", "medium", "fat"]).astype(str)
+    all_fat = pd.read_csv(EXAMPLES / "tecator.csv", index_col="sample")["fat"][:163]
     noise = np.random.default_rng(1).normal(size=713)
     return [
         ("auto", cc.AutoCurveRegressor(), "curves", {"y": meat["protein"]}),
-        ("auto-undiagnosed", cc.AutoCurveRegressor(), "short", {"y": fat}),
+        ("auto-whole", cc.AutoCurveRegressor(), "whole", {"y": all_fat}),
+        ("auto-set-aside", cc.AutoCurveRegressor([(900, 1040)]), "curves", {"y": fat.replace(8.4, -999)}),
+        ("auto-classifier", cc.AutoCurveClassifier(), "short", {"y": grade}),
+        ("kernel-classifier", cc.KernelClassifier(sm.Relevance()), "curves", {"y": grade}),
+        ("pls", cc.PLSRegressor(), "curves", {"y": fat, "groups": np.arange(45) // 9}),
         ("auto-gaps", cc.AutoCurveRegressor(), "short", {"y": gappy}),
         ("auto-mean", cc.AutoCurveRegressor(), "short", {"y": noise[:45]}),
         ("auto-many", cc.AutoCurveRegressor(), "many", {"y": X["many"].prod(axis=1) + noise / 20}),
@@ -107,26 +122,36 @@ def forecasters():
 
 def fitted_models():
     X = inputs()[1]
-    for name, model, kind, arguments in regressors():
+    for name, model, kind, arguments in curve_models():
         model.fit(X[kind][:-N_NEW], **{key: values[:-N_NEW] for key, values in arguments.items()})
-        # In format 1, a model's file differed after it had been asked for diagnostics.
-        if name == "auto":
-            model.suspects()
-        if name in ("auto-gaps", "kernel-gaps"):
-            model.diagnose(X[kind])
         yield name, model, kind
+    meat, curves = inputs()[0][:-N_NEW], X["short"][:-N_NEW]
+    first = cc.AutoCurveRegressor().fit(curves[:30], meat["fat"][:30])
+    moved = cc.transfer(first, curves[:8], 1.02 * curves[:8] + 0.01)
+    yield "transferred-and-updated", cc.update(moved, 1.02 * curves[30:] + 0.01, meat["fat"][30:]), "short"
+    yield "auto-from-format-1", cc.load(Path(__file__).parent / "format-1/auto-undiagnosed.model"), "short"
     for name, model, data in forecasters():
         yield name, model.fit(data), "series"
+
+
+def fields():
+    """The format: each saveable class's tag, and the names that it stores."""
+    for name in cc.__all__:
+        getattr(cc, name)  # a class registers when it is imported
+    own = {tag: cls for tag, cls in SAVEABLE.items() if cls.__module__.startswith("curvecast.")}
+    return {tag: stored_names(own[tag]) for tag in sorted(own)}
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", cc.CurvecastWarning)
     folder = Path(__file__).parent / f"format-{FORMAT_VERSION}"
     folder.mkdir(exist_ok=True)
-    expected = {}
+    expected_file, fields_file = folder / "expected.json", folder / "fields.json"
+    expected = json.loads(expected_file.read_text()) if expected_file.exists() else {}
     for name, model, kind in fitted_models():
-        path = folder / f"{name}.model"
-        if not path.exists():
-            cc.save(model, path)
-        expected[name] = {"kind": kind, "answers": answers(cc.load(path), kind)}
-    (folder / "expected.json").write_text(json.dumps(expected) + "\n")
+        if name not in expected:
+            cc.save(model, folder / f"{name}.model")
+            expected[name] = {"kind": kind, "answers": answers(model, kind)}
+    expected_file.write_text(json.dumps(expected) + "\n")
+    released = json.loads(fields_file.read_text()) if fields_file.exists() else {}
+    fields_file.write_text(json.dumps(fields() | released, indent=1) + "\n")
