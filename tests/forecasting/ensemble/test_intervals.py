@@ -15,7 +15,7 @@ def as_panel(values):
 
 @pytest.mark.parametrize("together", [False, True])
 def test_skewed_noise_gets_skewed_quantiles_and_a_mean_above_its_median(together):
-    y = np.random.default_rng(0).lognormal(0, 0.8, (30, 80) if together else (6, 150))
+    y = np.random.default_rng(0).lognormal(0, 0.8, (30, 80) if together else (16, 100))
     forecast = pd.concat(
         AutoForecaster(1).fit(data).predict(8, 80) for data in ([as_panel(y)] if together else y)
     )

@@ -86,9 +86,8 @@ def _of_days(series: GriddedSeries, horizon: int) -> CalendarEffect | None:
         return None
     a_day, a_week = int(a_day), int(a_week)
     first_days, _ = series.days(np.arange(a_day))
-    lead = a_day - np.count_nonzero(
-        first_days == first_days[0]
-    )  # steps of the first day before the series began
+    # So many steps of the first day had passed when the series began.
+    lead = a_day - np.count_nonzero(first_days == first_days[0])
     n_days = -(-(lead + len(series) + horizon) // a_day)
     middays = np.arange(n_days) * a_day - lead + a_day // 2
 
@@ -129,8 +128,8 @@ def _holidays(series: GriddedSeries, middays: np.ndarray) -> _Events:
     first, last = series.days(middays)
     since, off = series.days_since_holidays(middays).T, series.days_off(middays) > 0
     if (last > first).any():
-        kinds = [since == 0, (since < 0) & (since >= -7), (since > 0) & (since <= 7)]
-        return _Events(np.vstack(kinds), 2, 2 * _CLEAR_FOR_A_HOLIDAY)
+        weeks = [since == 0, (since < 0) & (since >= -7), (since > 0) & (since <= 7)]
+        return _Events(np.vstack(weeks), 2, 2 * _CLEAR_FOR_A_HOLIDAY)
     in_lieu = off & ~(since == 0).any(axis=0)
     offsets = sorted(range(-_DAYS_AROUND_A_HOLIDAY, _DAYS_AROUND_A_HOLIDAY + 1), key=abs)
     kinds = np.vstack(
@@ -158,7 +157,7 @@ def _dates(series: GriddedSeries, middays: np.ndarray) -> _Events:
     dates += [np.busday_offset(opening + days[14], 0, "backward")]
     dates += [opening + days[28], np.minimum(opening + days[29], closing)]
     occurs = ((first <= np.array(dates)) & (np.array(dates) <= last)).any(axis=1)
-    return _Events(occurs, _FEWEST_MONTHS, _CLEAR_FOR_A_DATE)
+    return _Events(np.asarray(occurs), _FEWEST_MONTHS, _CLEAR_FOR_A_DATE)
 
 
 def _take_out(events: _Events, departures: np.ndarray, units: np.ndarray, effects: np.ndarray) -> None:

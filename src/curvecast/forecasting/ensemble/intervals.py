@@ -60,6 +60,8 @@ def distributions(
         if is_alone[number]:
             factors = caution(series, _SLICES @ np.abs(errors[count:]))
             errors, total_errors = errors * factors, total_errors * factors
+        if not series.filled.any():  # nothing but zeros gives no size to go by
+            errors, total_errors = 0 * errors, 0 * total_errors
         offsets = rehearsal.as_offsets(errors)
         mean = _mean(rehearsal, _SLICES @ np.maximum(rehearsal.points[0] + offsets[count:], series.lowest))
         found.append(Distribution(offsets[:count].copy(), mean, sums[number].as_offsets(total_errors)))
@@ -189,15 +191,22 @@ def _multiples(ratios: np.ndarray, probabilities: np.ndarray, centred: bool) -> 
         own, median = _quantiles(sample, probabilities)
         mirrored, _ = _quantiles(np.concatenate([sample, -sample]), probabilities)
         if centred:
-            # The point stays the median. The far tails keep their measured place, and the middle gives way.
-            own = own - median * (1 - np.abs(2 * probabilities - 1) ** 3)
-            own = np.where(probabilities < 0.5, np.minimum(own, 0), np.maximum(own, 0))
+            own = _centred(own, median, probabilities)
         centres.append(np.average(np.arange(n_steps), weights=inside.sum(axis=0)))
         # From few origins, a long tail is believed sooner than a short one.
         wider = np.where(probabilities < 0.5, np.minimum(own, mirrored), np.maximum(own, mirrored))
         quantiles.append(skew * own + (1 - skew) * np.where(probabilities == 0.5, 0, wider))
     measured = np.array([np.interp(np.arange(n_steps), centres, row) for row in np.transpose(quantiles)])
     return (n_origins * measured + _STUDENT_ORIGINS * theory[:, None]) / (n_origins + _STUDENT_ORIGINS)
+
+
+def _centred(quantiles: np.ndarray, median: float, probabilities: np.ndarray) -> np.ndarray:
+    """With the median moved to zero, in the same order. The far tails keep their place, and the middle gives way."""
+    sides = 2 * probabilities - 1
+    shifted = quantiles - median
+    with_the_bias = shifted + median * np.abs(sides) ** 3
+    against_it = np.sign(sides) * np.maximum(np.sign(sides) * quantiles, np.abs(shifted) * 0.75)
+    return np.where(sides * median > 0, with_the_bias, against_it)
 
 
 def _quantiles(sample: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, float]:

@@ -45,7 +45,7 @@ def lone_peaks(panel: Sequence[GriddedSeries]) -> list[np.ndarray | None]:
 
 
 def _places(series: GriddedSeries, heights: np.ndarray) -> list[tuple[int, bool]]:
-    return [(series.start + step, heights[step] > 0) for step in np.flatnonzero(heights)]
+    return [(series.start + step, heights[step] > 0) for step in np.flatnonzero(heights).tolist()]
 
 
 def cover_both_readings(

@@ -22,6 +22,8 @@ def context_points(cycles: Cycles, horizon: int) -> np.ndarray:
     ends = cycles.ends[rows, None]
     for columns in cycles.series.covariates.values():
         terms = covariate_terms(columns, len(cycles.values)).T
+        if not len(terms):
+            continue
         ahead = block_means(terms[:, ends + np.arange(horizon)], _POINTS_AHEAD)
         behind = block_means(terms[:, ends + np.arange(-cycles.period, 0)], _POINTS_BEHIND)
         points = np.hstack([*ahead, *behind])

@@ -96,6 +96,8 @@ def _effects(series: GriddedSeries, origins: np.ndarray, is_log: bool, span: int
     if is_log:
         values = np.log(np.where(values > 0, values, np.nan))
     terms = np.hstack([covariate_terms(columns, len(series)) for columns in series.covariates.values()])
+    if not terms.shape[1]:
+        return effects
     harmonics = min(
         season.period // 6, 3, (min(len(series) // _ROWS_A_TERM, _MOST_TERMS) // terms.shape[1] - 1) // 2
     )

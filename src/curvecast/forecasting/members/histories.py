@@ -44,7 +44,7 @@ def from_histories(block: Block, span: int, method: Callable[[Histories], np.nda
     """Apply a method, which gives (variants, rows, steps), to at most `span` values before each origin."""
     span = min(span, max(map(len, block.series)))
     size = max(_CELLS_AT_A_TIME // ((span + block.horizon) * max(map(len, block.origins))), 1)
-    forecasts = []
+    forecasts: list[Forecasts] = []
     for first in range(0, len(block.series), size):
         numbers = range(first, min(first + size, len(block.series)))
         values = np.vstack([before(block.series[n].filled, block.origins[n], span) for n in numbers])

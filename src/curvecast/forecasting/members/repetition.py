@@ -15,6 +15,7 @@ _WEEKS_AVERAGED = 4
 _YEARS_AVERAGED = 3
 _WEEKS_AROUND = 2  # on each side of the same week in an earlier year
 _WEEKS_OF_LEVEL = 8
+_NEXT_FURTHER = 0.6  # each year back, and each week aside, counts this much of the one before
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ def _repetitions(season: Season, horizon: int, past: Histories) -> np.ndarray:
     variants = [cycles[:, phases, 0], mean_of_known(cycles, axis=2)[:, phases]]
     if season.period > 1:
         variants.append(past.at(np.ones(horizon, dtype=int)))
-    if week := season.week if season.cycles_a_week else 0:
+    if season.cycles_a_week:
+        week = season.week
         weeks = past.at(week * np.arange(1, _WEEKS_AVERAGED + 1) - np.arange(min(week, horizon))[:, None])
         variants += [weeks[:, ahead % week, 0], median_of_known(weeks)[:, ahead % week]]
-    variants = np.array(variants)
     return np.where(np.isnan(variants).any(axis=2, keepdims=True), np.nan, variants)
 
 
@@ -80,7 +81,7 @@ def year_paths(season: Season, horizon: int, past: Histories) -> np.ndarray:
         for week in range(-_WEEKS_AROUND, _WEEKS_AROUND + 1):
             back = season.years(years_back + year) + week * season.week - steps
             values = np.where(back > 0, past.at(np.maximum(back, 1)), np.nan)
-            share = 0.6 ** (year + abs(week))
+            share = _NEXT_FURTHER ** (year + abs(week))
             total += share * np.nan_to_num(values)
             weight += share * ~np.isnan(values)
     usual = total / np.where(weight > 0, weight, np.nan)
