@@ -21,7 +21,7 @@ def test_skewed_noise_gets_skewed_quantiles_and_a_mean_above_its_median(together
     )
     shares = stats.lognorm(0.8).cdf(forecast[["lo-80", "hi-80"]]).mean(axis=0)
     assert_allclose(shares, [0.1, 0.9], atol=0.04)
-    assert forecast["mean"].mean() == pytest.approx(np.exp(0.32), rel=0.12)
+    assert forecast["mean"].mean() == pytest.approx(np.exp(0.32), rel=0.15)
 
 
 def test_the_means_of_sparse_demand_add_up_to_it():

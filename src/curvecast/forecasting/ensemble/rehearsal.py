@@ -9,7 +9,7 @@ from .launches import SURE_OF_A_LAUNCH
 from .origins import actual_after
 
 _DISAGREEMENT_POWER = 0.7  # difficulty is a geometric blend; the rest comes from the series' volatility
-_LEARNED_POWER = 0.5
+_LEARNED_POWER = 0.45
 _SHOCK = 10.0  # an error of so many times its difficulty
 _DEEPEST_FALL = 0.01  # of the forecast; a fall to less counts as no deeper
 _TINY = 1e-300

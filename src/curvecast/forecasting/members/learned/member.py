@@ -73,7 +73,9 @@ def _run(block: Block, teachers: list[GriddedSeries], n_whole: int, targets: ran
     features, first = describe(tracks, rows), len(known_at)
     answers = (tracks.values[tracks.places(examples)] - features.anchors[:first]) / features.scales[:first]
     stage_of = (np.searchsorted(stages, n_known, "right") - 1).repeat(horizon)
-    estimates = _learn(features.linear, features.other, rows.ahead, answers, stages, stage_of)
+    estimates = _learn(
+        features.linear, features.other, rows.ahead, answers, stages, stage_of, queries.series < n_whole
+    )
     paths = tracks.restore(features.anchors[first:] + features.scales[first:] * estimates, queries.series)
     return paths.reshape(4, n_asked, horizon)
 
@@ -92,11 +94,15 @@ def _learn(
     answers: np.ndarray,
     stages: np.ndarray,
     stage_of: np.ndarray,
+    is_whole: np.ndarray,
 ) -> np.ndarray:
-    """Four estimates for each query, from its stage. The rows are the examples, then the queries."""
+    """Four estimates for each query, from its stage. The rows are the examples, then the queries.
+
+    `is_whole` marks the queries of series that end no later than any other target, and so can leak nothing.
+    """
     design = np.vstack([linear, np.ones(len(ahead), dtype=np.float32)]).T.copy()
     bands = np.log2(ahead + 1).astype(int)
-    estimates, booster = np.full((4, len(stage_of)), np.nan), None
+    estimates, booster, yardstick = np.full((4, len(stage_of)), np.nan), None, np.arange(0)
     for stage, count in enumerate(stages):
         known = np.flatnonzero(np.isfinite(answers[:count]))
         if len(known) < _FEWEST_EXAMPLES / 2:
@@ -109,10 +115,14 @@ def _learn(
         else:
             booster.learn(known, rest, _LATER_TREES // (len(stages) - 1))
         now = len(answers) + np.flatnonzero(stage_of == stage)
-        median, (below, above) = (
-            _LINEAR_HEAD_START * line[now] + booster.medians[now],
-            booster.spreads[:, now],
-        )
+        # More trees fit closer and so shrink every spread, though the errors ahead are no smaller for it.
+        # The first queries are a yardstick to undo that.
+        if not len(yardstick):
+            yardstick = now[is_whole[now - len(answers)]]
+            first_spreads = booster.spreads[:, yardstick]
+        shrinkage = np.log(first_spreads / booster.spreads[:, yardstick]).mean() if len(yardstick) else 0.0
+        below, above = booster.spreads[:, now] * np.exp(shrinkage)
+        median = _LINEAR_HEAD_START * line[now] + booster.medians[now]
         estimates[:, stage_of == stage] = line[now], median, median - below, median + above
     return estimates
 
