@@ -45,3 +45,9 @@ def test_after_a_launch_a_step_has_a_wide_interval_whatever_the_horizon():
     near, far = (AutoForecaster(12).fit(y).predict(horizon)[:3] for horizon in (3, 30))
     assert (near["hi-95"] - near["lo-95"] > 15).all()
     assert_allclose(near["hi-95"], far["hi-95"], rtol=0.06)
+
+
+def test_the_first_value_after_many_zeros_may_be_a_launch():
+    forecast = AutoForecaster(12).fit(np.append(np.zeros(30), 50)).predict(3)
+    assert (forecast["lo-95"] == 0).all()
+    assert forecast["hi-95"].between(50, 250).all()

@@ -58,7 +58,8 @@ def test_two_cycles_keep_their_whole_season(period, length):
 def test_a_peak_seen_once_may_return_or_not_unless_the_peers_have_it_too():
     y = 100 + np.random.default_rng(0).normal(0, 3, (5, 18)) + 100 * (np.arange(18) == 8)
     alone = AutoForecaster(12).fit(y[0]).predict(3).iloc[2]
-    assert alone["lo-80"] < 105
+    assert alone["forecast"] == pytest.approx(100, abs=6)
+    assert alone["mean"] == pytest.approx(150, abs=8)
     assert alone["hi-80"] > 195
     panel = pd.DataFrame({"unique_id": np.arange(5).repeat(18), "y": y.ravel()})
     assert AutoForecaster(12).fit(panel).predict(3).iloc[2]["lo-80"] > 150
@@ -112,3 +113,11 @@ def test_a_series_begins_at_its_launch_and_its_matches_keep_their_dates():
     )
     assert_allclose(launched.frame["forecast"], alone.frame["forecast"])
     assert_allclose(launched.explanation["ds"], alone.explanation["ds"] + 70)
+
+
+@pytest.mark.parametrize(("shift", "age"), [(-55, 4), (80, 5), (0, 4)])
+def test_a_recent_level_shift_lasts(shift, age):
+    steps = np.arange(75)
+    truth = 100 + 40 * np.sin(steps * np.pi / 6) + shift * (steps >= 72 - age)
+    y = truth + np.random.default_rng(0).normal(0, 3, 75)
+    assert_allclose(AutoForecaster(12).fit(y[:72]).predict(3)["forecast"], truth[72:], atol=6)

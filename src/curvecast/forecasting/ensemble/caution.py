@@ -5,6 +5,7 @@ import numpy as np
 from ..data.series import GriddedSeries
 from ..members.long_seasons import first_cycle_emphasis
 from .combination import bands_of
+from .launches import SURE_OF_A_LAUNCH
 
 _FEW_ERRORS = 0.15  # the intervals widen by this much over the number of separate errors
 _ENOUGH_ERRORS = 8
@@ -26,6 +27,10 @@ def caution(series: GriddedSeries, expected: np.ndarray) -> np.ndarray:
     # The rehearsals knew no season. If the present forecast leans on one, their errors overstate its own.
     if len(series) < 1.5 * period and (emphasis := first_cycle_emphasis(series, len(steps))) is not None:
         factors *= np.maximum(emphasis**-0.25, _LEAST_FOR_A_NEW_SEASON)
+    # A series that has only just moved for the first time may well stay where it went.
+    moved = series.filled != series.filled[0]
+    if moved.argmax() > max(SURE_OF_A_LAUNCH, len(series) - SURE_OF_A_LAUNCH):
+        factors = np.maximum(factors, 0.6 * np.ptp(series.filled) / np.where(expected > 0, expected, np.inf))
     if n_errors[-1] >= _ENOUGH_ERRORS or series.covariates:
         return factors
     bands = bands_of(len(steps))

@@ -51,16 +51,18 @@ def _places(series: GriddedSeries, heights: np.ndarray) -> list[tuple[int, bool]
 def cover_both_readings(
     result: SeriesForecast, heights: np.ndarray, season: Season, probabilities: np.ndarray
 ) -> None:
-    """Add half of each peak to a forecast made without them. One tail has all of it, and the other none."""
-    half = heights[-season.period :][season.phases(np.arange(len(result.point)))] / 2
+    """The median stays ordinary, as most such peaks never return. One tail has all of each, and the mean half."""
+    peaks = heights[-season.period :][season.phases(np.arange(len(result.point)))]
     sides = np.clip(4 * (probabilities[:, None] - 0.5), -1, 1)
-    result.point, result.offsets = result.point + half, result.offsets + sides * np.abs(half)
+    rises, falls = np.maximum(peaks, 0), np.maximum(-peaks, 0)
+    result.offsets = result.offsets + sides * np.where(sides > 0, rises, falls)
     if result.mean is not None and result.total_offsets is not None:
-        result.mean = result.mean + half
-        result.total_offsets = result.total_offsets + sides * np.abs(half).cumsum()
-    if half.any():
+        result.mean = result.mean + peaks / 2
+        tails = sides * np.where(sides > 0, rises.cumsum(), falls.cumsum())
+        result.total_offsets = result.total_offsets + tails - peaks.cumsum() / 2
+    if peaks.any():
         result.notes.append(
-            "a peak or dip was seen only once, so half of it is forecast and the intervals allow for all or none"
+            "a peak or dip was seen only once, so only the intervals and the mean allow for it"
         )
 
 

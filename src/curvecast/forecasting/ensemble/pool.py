@@ -14,6 +14,7 @@ from .calendar_effects import CalendarEffect, calendar_effect
 from .combination import Record, bands_of, weighted_middle
 from .intervals import Distribution, distributions
 from .launches import since_launch
+from .level_shifts import at_the_present_level
 from .lone_peaks import cover_both_readings, lone_peaks
 from .origins import actual_after, origins_of
 from .parallel import run_tasks
@@ -25,7 +26,7 @@ def forecast_block(
 ) -> list[SeriesForecast]:
     starts = {series.name: series.start for series in panel}
     panel = [since_launch(series) for series in panel]
-    effects = [calendar_effect(series, horizon) for series in panel]
+    effects = [calendar_effect(at_the_present_level(series), horizon) for series in panel]
     peaks = lone_peaks([effect.ordinary for effect in effects])
     ordinary = [
         series if heights is None else replace(series, values=series.values - heights)
