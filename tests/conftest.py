@@ -1,8 +1,13 @@
+import os
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import settings
+
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+    # Numba's cache is not safe when two processes write to it at once.
+    os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".numba_cache" / worker)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")

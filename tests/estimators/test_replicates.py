@@ -140,8 +140,7 @@ def test_replicates_of_classes_are_found_among_single_scans():
     X, y = scanned_thrice(noise=3e-4, n=40)
     rows = np.r_[0:60, 60:120:3]
     labels = found(X[rows], np.eye(2)[(y[rows] > 0).astype(int)])
-    assert is_same_partition(labels[:60], rows[:60] // 3)
-    assert len(set(labels)) >= 38  # two single scans may lie as close by chance
+    assert is_same_partition(labels, rows // 3)
 
 
 @pytest.mark.filterwarnings("ignore:Took 90 rows", "ignore:The model found nothing")

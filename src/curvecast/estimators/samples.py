@@ -121,7 +121,7 @@ class Samples:
             return False
         responses, groups = pd.DataFrame(self.responses[self.is_real]), self.groups[self.is_real]
         n_groups, within = len(np.unique(groups)), responses.groupby(groups).var().mean()
-        if len(groups) < _FEWEST_IN_A_BATCH * n_groups:
+        if n_groups == 1 or len(groups) < _FEWEST_IN_A_BATCH * n_groups:
             return False
         if (within > _VARIED * responses.var()).any():
             return True

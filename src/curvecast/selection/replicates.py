@@ -88,14 +88,18 @@ def _within_levels(spaces: list[EuclideanSpace], levels: np.ndarray) -> np.ndarr
         ties = _look(space, levels, probed)
         is_tight = ties.partner != probed
         is_news = not has_few_levels and _is_no_luck(is_tight.sum(), chance[probed][ties.has_gap].sum())
-        if is_news or is_tight.mean() > 0.8 or ties.is_very_tight.mean() > 0.3:
-            partners = every.copy()
-            partners[tied] = _look(space, levels, tied).partner
+        are_very_tight = ties.is_very_tight.mean() > 0.3
+        if is_news or are_very_tight or is_tight.mean() > 0.8:
+            partners, all_ties = every.copy(), _look(space, levels, tied)
+            # Beside very tight scans, a looser cluster among a few levels is more likely chance.
+            is_believed = all_ties.is_very_tight | (not (are_very_tight and has_few_levels))
+            partners[tied] = np.where(is_believed, all_ties.partner, tied)
             labels = joined(labels, partners)
         is_similar |= _is_no_luck(ties.nearest_is_tied.sum(), 2 * chance[probed].sum())
     if has_few_levels:
         sizes = np.bincount(labels)[labels]
-        found_the_levels = np.mean(2 * sizes > n_tied) > 0.5 or len(np.unique(labels)) < FEWEST_SAMPLES
+        are_few_and_large = len(np.unique(labels)) < FEWEST_SAMPLES and sizes.max() > _FEW_SCANS
+        found_the_levels = are_few_and_large or np.mean(2 * sizes > n_tied) > 0.5
         return every if found_the_levels else _firsts(labels)
     return _firsts(_with_whole_levels(labels, levels) if is_similar else labels)
 
