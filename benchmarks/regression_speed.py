@@ -172,7 +172,7 @@ def scale() -> None:
 
 
 def cores() -> None:
-    """By the wall clock, so it needs two idle cores."""
+    """By the wall clock, so it needs two idle cores, and runs only when asked for."""
     job, rows = Job(5000, 100), []
     for name, size in (("the bandwidth", {"bandwidth": job.bandwidths}), ("k", {"n_neighbors": job.ks})):
         times = {}
@@ -186,7 +186,9 @@ def cores() -> None:
 def main() -> None:
     sections = {"kernel": kernel, "local": local, "use": use, "scale": scale, "cores": cores}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections))
+    parser.add_argument(
+        "--sections", nargs="+", choices=sections, default=["kernel", "local", "use", "scale"]
+    )
     warnings.simplefilter("ignore")
     for name in parser.parse_args().sections:
         with threadpool_limits(1):
