@@ -14,7 +14,7 @@ from .novelty import Novelty
 from .suspects import far_responses, gross_errors, odd_clusters
 
 _DOUBT_OF_EXCESS = 0.5
-_OVERHANG = 3.0
+_OVERHANG, _MOST_OVERHANG = 3.0, 0.1  # a factor, and a share of the range
 
 
 @record
@@ -100,6 +100,8 @@ class AssessedFit:
             doubt = half_widths * np.maximum(novelty - 1, 0)[:, None]
             doubt += _DOUBT_OF_EXCESS * np.abs(self.limits.excess(predictions))
             # Fits fall short beyond the range that they know, so an interval that passes it reaches farther out.
-            low -= doubt + _OVERHANG * np.clip(-self.limits.excess(low), 0, half_widths)
-            high += doubt + _OVERHANG * np.clip(self.limits.excess(high), 0, half_widths)
+            lower_edge, upper_edge = self.limits.edges
+            most = np.minimum(half_widths, _MOST_OVERHANG * (self.limits.high - self.limits.low))
+            low -= doubt + _OVERHANG * np.clip(lower_edge - low, 0, most)
+            high += doubt + _OVERHANG * np.clip(high - upper_edge, 0, most)
         return np.maximum(np.stack([low, high], axis=-1), self.fit.lowest)
