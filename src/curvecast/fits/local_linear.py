@@ -50,7 +50,7 @@ def local_linear(
     predictions = np.empty((*windows.kernels.shape, len(shrinkage.ranks), responses.shape[1]))
 
     is_gram = not isinstance(space, EuclideanSpace)
-    needs_eigenvalues = is_gram or not shrinkage.is_plain_ridge
+    ranks = None if shrinkage.is_plain_ridge and not is_gram else shrinkage.ranks
 
     def fit(
         rows: slice, index: np.ndarray, points: np.ndarray, at: np.ndarray, used: np.ndarray | slice
@@ -58,8 +58,8 @@ def local_linear(
         """Fill in the predictions of `rows`. `index` numbers their neighbours among the points `used`."""
         _fit_windows(
             found.found[rows], index, found.squared[rows], windows.squared_radii[rows], windows.kernels[rows],
-            np.ascontiguousarray(points), np.ascontiguousarray(at), is_gram, weights[used], responses[used],
-            shrinkage.ranks, shrinkage.ridges, needs_eigenvalues, predictions[rows],
+            np.ascontiguousarray(points), np.ascontiguousarray(at), is_gram or None, weights[used],
+            responses[used], ranks, shrinkage.ridges, predictions[rows],
         )  # fmt: skip
 
     def fit_by_gram(first: int, stop: int) -> None:
@@ -101,15 +101,18 @@ def _fit_windows(
     kernels: np.ndarray,
     points: np.ndarray,
     queries: np.ndarray,
-    is_gram: bool,
+    is_gram: bool | None,
     weights: np.ndarray,
     responses: np.ndarray,
-    ranks: np.ndarray,
+    ranks: np.ndarray | None,
     ridges: np.ndarray,
-    needs_eigenvalues: bool,
     predictions: np.ndarray,
 ) -> None:
-    """On the Gram route, `points` and `queries` hold squared distances to the points, not coordinates."""
+    """On the Gram route, `points` and `queries` hold squared distances to the points, not coordinates.
+
+    `ranks` is None for plain ridges, and `is_gram` None for coordinates. Numba does not compile a branch that a
+    None rules out, which shortens the first run.
+    """
     shares, members = np.empty(index.shape[1]), np.empty(index.shape[1], np.int64)
     for row in range(len(found)):
         for size in range(kernels.shape[1]):
@@ -132,7 +135,7 @@ def _fit_windows(
                 for column in range(responses.shape[1]):
                     values[member, column] = responses[members[member], column]
 
-            if is_gram:
+            if is_gram is not None:
                 system, target = _gram_system(points, queries[row], members[:count], share)
                 design, is_dual = system, True
             else:
@@ -140,15 +143,15 @@ def _fit_windows(
                 is_dual = count <= design.shape[1]
                 system = cross_product(design, is_dual)
                 target = np.dot(design, offset) if is_dual else offset
-            solved = np.zeros((len(ranks), len(target)))
-            if needs_eigenvalues:
+            solved = np.zeros((len(ridges), len(target)))
+            if ranks is not None:
                 _solve_ranks(system, target, is_dual, concentration, ranks, ridges, solved)
             elif len(ridges) > 1 or not _solve_one_ridge(
                 system, target, is_dual, concentration, ridges[0], solved[0]
             ):
                 _solve_ridges(system, target, is_dual, concentration, ridges, solved)
             hat = solved if is_dual else np.dot(solved, design.T)
-            for setting in range(len(ranks)):
+            for setting in range(len(ridges)):
                 drift = 0.0  # zero but for rounding, which would leak the responses' level
                 for member in range(count):
                     hat[setting, member] *= np.sqrt(share[member])
