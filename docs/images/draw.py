@@ -28,6 +28,6 @@ titles = {
     right: "Sea temperature, a year ahead",
 }
 for ax, title in titles.items():
-    ax.set_title(title, loc="left", weight="bold", pad=22)
+    ax.set_title(title, loc="left", weight="bold", pad=38)
 figure.savefig(PICTURE, dpi=130)
 Image.open(PICTURE).convert("RGB").quantize(256).save(PICTURE, optimize=True)
