@@ -38,7 +38,7 @@ def series_and_forecaster(
 
 def read_future_of(path: str, reading: SeriesReading) -> pd.DataFrame:
     """With those of the data's options that may well hold for this file too."""
-    shared = ("time", "id_column", "day_first", "timezone")
+    shared = ("time", "id_column", "day_first", "timezone", "missing", "decimal")
     return read_future(path, **{name: value for name, value in given(reading).items() if name in shared})
 
 

@@ -16,6 +16,7 @@ from curvecast.io.names import AXIS_NAME, is_named, option
 from curvecast.io.tables.table import Table
 
 _MOST_SIGNALS = 12
+_BESIDE_A_SIGNAL = r"(dark|ref|sample|white|background).*"
 _ANY_SIGNAL = r"|y|y.?axis|values?|signal|data"
 
 
@@ -87,14 +88,22 @@ def _axis(table: Table, scale: int, curve: str | None) -> Axis | None:
     return choose_axis(list(table.text(scale)), curve, table.source, table.decimal)
 
 
+def _are_signals(names: list[str]) -> bool:
+    """Whether the columns are one sample's signals. A sample, too, may be called "trans", "KM" or "dark"."""
+    kinds = list(filter(None, (signal_kind(name.rstrip("0123456789 ._#")) for name in names)))
+    if len(set(kinds[:2])) < len(kinds[:2]):  # Abs, Abs.1, Abs.2 are samples
+        return False
+    signals = [name for name in names if signal_kind(name)]
+    has_unmistakable = any(not is_named(name, "[a-z]{1,2}|trans") or "%" in name for name in signals)
+    n_known = len(signals) + sum(is_named(name, _BESIDE_A_SIGNAL) for name in names if name not in signals)
+    has_dark = any(is_named(name, "dark") for name in names)
+    return has_unmistakable or (bool(signals) and n_known == len(names)) or (has_dark and n_known > 1)
+
+
 def _as_spectra(table: Table, columns: list[int], grid: np.ndarray, unit: str) -> list[Spectrum]:
     """The columns as spectra without ids, unless their names are those of samples."""
     names = [table.header[at] for at in columns]
-    # Abs, Abs.1, Abs.2 are samples.
-    kinds = list(filter(None, (signal_kind(name.rstrip("0123456789 ._#")) for name in names)))
-    are_signals = any(map(signal_kind, names)) and len(set(kinds[:2])) == len(kinds[:2])
-    has_dark = any(is_named(name, "dark") for name in names)
-    if (are_signals or has_dark) and len(columns) <= _MOST_SIGNALS:
+    if _are_signals(names) and len(columns) <= _MOST_SIGNALS:
         columns = [at for at in columns if signal_kind(table.header[at]) or table.is_numeric(at)]
         values = table.numbers(columns).T
         return preferring_one(

@@ -13,6 +13,7 @@ from curvecast.io.curves.spectrum import Spectrum
 from curvecast.io.curves.stacking import differing, signal_of, stacked
 from curvecast.io.names import counted, option, quoted
 from curvecast.io.sources import LIMITS, read_bytes
+from curvecast.io.tables.workbooks import is_workbook
 
 
 def from_folder(
@@ -67,7 +68,8 @@ def holds_spectra(path: Path) -> bool:
     raw = b""
     try:
         raw = read_bytes(path)
-        return bool(read_file(raw, str(path), CurveOptions()).as_spectra())
+        # A workbook may hold them on any sheet, and is never a former output.
+        return is_workbook(raw) or bool(read_file(raw, str(path), CurveOptions()).as_spectra())
     except CurvecastError:
         return _looks_like_spectra(raw)
 

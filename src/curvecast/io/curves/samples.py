@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from curvecast.errors import CurvecastError, warn
-from curvecast.io.tables.numerals import MISSING
+from curvecast.io.tables.numerals import FLAG, MISSING, NUMBER
 from curvecast.io.tables.table import Table
 
 
@@ -29,6 +29,15 @@ class Curves:
             name = table.names[column]
             if name in self.others:
                 raise CurvecastError(f"{table.source}: a column named {name!r} occurs twice. Rename one.")
+            # Where most numbers have a letter, as in 1(a) and 1(b), it is no flag but a part of a label.
+            if table.share(column, f"{NUMBER}(?-i:{FLAG})") > 0.5:
+                self.problems[name] = (
+                    f"{table.source}: {name!r} holds labels such as {table.cell(0, column)!r}. Type plain numbers."
+                )
+                self.others[name] = (
+                    table.labels(column) if rows is None else table.labels(column).reindex(rows)
+                )
+                continue
             try:
                 cells = pd.Series(table.numbers([column])[:, 0])
             except CurvecastError as error:

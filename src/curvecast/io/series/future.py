@@ -8,6 +8,7 @@ from curvecast.errors import CurvecastError
 from curvecast.io.names import folded, quoted
 from curvecast.io.series.roles import guess_id, named_columns, read_covariate, read_ids
 from curvecast.io.series.time_columns import TimeOptions, find_time, read_time
+from curvecast.io.tables.codes import Codes
 from curvecast.io.tables.reading import TableOptions, read_table
 from curvecast.io.tables.table import Table
 
@@ -19,12 +20,14 @@ def read_future(
     id_column: str | None = None,
     day_first: bool | None = None,
     timezone: str | None = None,
+    missing: Codes = None,
+    decimal: str | None = None,
 ) -> pd.DataFrame:
     """The columns ds, unique_id if there are ids, and all others.
 
     `time` and `id_column` are the names in the data's file. Where this one lacks them, they are guessed.
     """
-    table = read_table(path, TableOptions())
+    table = read_table(path, TableOptions(decimal=decimal, missing=missing))
     ids = _if_present(table, id_column)
     times = _if_present(table, time) or find_time(table, ids)
     if not times:

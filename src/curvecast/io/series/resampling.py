@@ -93,9 +93,12 @@ def _coarsest_step(spacings: pd.Series) -> str:
 def _starts(stamps: pd.Series, step: str) -> pd.Series:
     """The start of each stamp's step, on the local clock."""
     local = stamps.dt.tz_localize(None)
-    if step not in _PERIODS:
-        return stamps - (local - local.dt.floor(step))
-    starts = local.dt.to_period(_PERIODS[step]).dt.start_time
+    if step in _PERIODS:
+        starts = local.dt.to_period(_PERIODS[step]).dt.start_time
+    else:
+        starts = local.dt.floor(step)
+        if pd.Timedelta(step) <= pd.Timedelta(hours=1):  # the hour that autumn repeats is two steps
+            return stamps - (local - starts)
     summer = np.ones(len(starts), dtype=bool)
     return starts.dt.tz_localize(stamps.dt.tz, ambiguous=summer, nonexistent="shift_forward")
 

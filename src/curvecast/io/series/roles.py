@@ -61,6 +61,12 @@ def guess_values(table: Table, used: list[int], layout: str | None, has_time: bo
         # A column named y is the value even if it is empty or spoilt; its neighbour must not stand in.
         numeric = [at for at in table.named("y") or table.named("value") if at in free] or numeric
         if len(evident := [at for at in table.named(_EVIDENT_VALUE) if at in numeric]) == 1:
+            # Spreads and counts follow an agency's mean; what stands before one may be the value that it smooths.
+            if others := [at for at in numeric if at < evident[0]]:
+                taken = table.names[evident[0]]
+                table.caution(
+                    f"took {taken!r} as the value, and not {listed(table, others)}; {option('value')} chooses"
+                )
             numeric = evident
     if not numeric and len(free) == 1:
         return free

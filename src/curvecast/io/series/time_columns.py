@@ -69,8 +69,10 @@ def find_time(table: Table, excluded: list[int]) -> list[int]:
         if (found := [at for at in table.named(name) if at in free])
     }
     parts = parts or _unnamed_parts(table, free)
-    if "year" in parts and "month" not in parts and "day" in parts and not _counts_days(table, parts["day"]):
-        del parts["day"]
+    if "year" in parts and "month" not in parts and "day" in parts:
+        is_yearly = len(table.factorized(parts["year"])[1]) == len(table)  # as with the day of first bloom
+        if is_yearly or not _counts_days(table, parts["day"]):
+            del parts["day"]
     looked_at = free[:50] + free[50:][-5:]
     clocks = [at for at in looked_at if table.share(at, CLOCK_OR_SPAN) >= 0.5]
     dates = [at for at in looked_at if table.share(at, DATE) >= 0.5]

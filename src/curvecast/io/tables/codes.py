@@ -13,7 +13,7 @@ from curvecast.io.tables.table import Table
 
 Codes = str | float | Sequence[str | float] | None
 
-_DECLARATION = re.compile(r"missing|deleted|no.?data|fill.?value", re.I)
+_DECLARATION = re.compile(r"missing|deleted (number|value|point|channel)|no.?data|fill.?value", re.I)
 # Only what no measurement is likely to be, because a sentence holds other numbers too.
 _EVIDENT_CODE = re.compile(
     r"(?<![\w.])(?:-99+(?:\.\d+)?|9999+(?:\.\d+)?|-?\d(?:\.\d+)?e\+?[23]\d)(?!\w)", re.I

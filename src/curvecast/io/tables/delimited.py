@@ -143,7 +143,7 @@ def _note_preamble(table: Table, rows: list[Row], header: int | None, first: int
 
 
 def _without_trailer(table: Table, text: bytes, offset: int, rows: list[Row]) -> bytes:
-    if is_named(table.header[0], ID_NAME) or not any(is_value(row[0]) for row in rows[:5] if row):
+    if is_named(table.header[0], f"{ID_NAME}|code") or not any(is_value(row[0]) for row in rows[:5] if row):
         return text  # below ids, a word may be one more id
 
     def split(line: bytes) -> Row:

@@ -111,6 +111,8 @@ def trailer_start(text: bytes, offset: int, width: int, split: Callable[[bytes],
 
 
 def _may_be_data(row: Row, width: int) -> bool:
+    if 2 <= span(row) <= width and all(map(is_value, filter(None, row))):  # its last cells are only empty
+        return True
     if not is_full(row, width):
         return False
     has_many_values = width > 2 and 2 * sum(map(is_value, row[:100])) > min(len(row), 100)

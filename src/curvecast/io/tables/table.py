@@ -150,11 +150,10 @@ class Table:
             row = int(bad.any(axis=1).argmax())
             raise self._not_a_number(row, columns[int(bad[row].argmax())], int(bad.sum()), required)
         for code in [] if required else self.codes:
-            if (
-                is_code := np.isclose(values, code, rtol=1e-7, atol=0)
-            ).any():  # it may be in single precision
+            is_code = (values == code) | (values == _in_single_precision(code))
+            if is_code.any():
                 values = np.where(is_code, np.nan, values)
-                self._note_once(f"took {code:g} as missing")
+                self._note_once(f"took {code:.12g} as missing")
         return values
 
     def _parsed(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -212,3 +211,8 @@ class Table:
 
 def _as_text(cells: pa.ChunkedArray | pa.Scalar) -> pa.ChunkedArray | pa.Scalar:
     return cells if cells.type == pa.string() else cells.cast(pa.string())
+
+
+def _in_single_precision(code: float) -> float:
+    """A code as a file of 32-bit numbers holds it. A whole number is taken only as it is."""
+    return float(np.float32(code)) if abs(code) < 3e38 and (code % 1 or abs(code) > 1e15) else code
