@@ -34,7 +34,7 @@ class AutoForecaster(Forecaster):
         Worker processes, as in joblib. The result does not depend on it.
     covariates
         Columns whose future is known, such as temperature or holidays. By default, every column
-        whose values are given for the whole horizon, in rows after the last y or in `future`.
+        whose future is given, in rows after the last y or in `future`, and resembles its past.
     timezone
         The zone whose clock the pattern follows. Stamps without a zone are then read as UTC.
     scheduler

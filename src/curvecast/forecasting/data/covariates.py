@@ -63,8 +63,11 @@ def _holds_numbers(column: pd.Series) -> bool:
     return bool(is_number.all() or (is_number.mean() > 0.5 and sample[is_number].nunique() > 3))
 
 
-def as_numbers(table: LongTable, name: str, is_flag: bool = False) -> np.ndarray:
-    """One column. A flag that is only ever ticked, never 0, is off where it is blank."""
+def as_numbers(table: LongTable, name: str, is_flag: bool | None = None) -> np.ndarray:
+    """One column. A flag that is only ever ticked, never 0, is off where it is blank.
+
+    `is_flag` is what the past has shown, if this column is its future.
+    """
     column = table.frame[name]
     if column.dtype.kind == "O":
         truths = column.astype(str).str.strip().str.lower().map(_TRUTHS)
@@ -72,13 +75,17 @@ def as_numbers(table: LongTable, name: str, is_flag: bool = False) -> np.ndarray
         table = LongTable(column.to_frame(), table.stamps, table.stamp_format)
     numbers = table.numbers(name)
     known = np.isfinite(numbers)
-    is_ticked = (numbers[known] == 1).all() and (is_flag or known.any())
+    is_ticked = (numbers[known] == 1).all() and (known.any() if is_flag is None else is_flag)
     return np.where(known, numbers, 0.0 if is_ticked else np.nan)[:, None]
 
 
 def as_categories(table: LongTable, name: str, known: list[str]) -> tuple[np.ndarray, list[str]]:
     """A column of 0 and 1 for each category, the `known` ones first; and the categories as first spelt."""
-    codes, texts = pd.factorize(table.frame[name].astype(str).where(table.frame[name].notna()))
+    column = table.frame[name]
+    spelled = column.astype(str)
+    if column.dtype.kind == "f":  # one blank turns the day type 0 into 0.0
+        spelled = spelled.str.removesuffix(".0")
+    codes, texts = pd.factorize(spelled.where(column.notna()))
     categories = list(known)
     places = {folded(category): place for place, category in enumerate(known)} | {"": -1}
     for text in texts:

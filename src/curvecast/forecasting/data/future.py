@@ -33,7 +33,9 @@ def with_future(
         if name in categories:
             encoded[name], categories[name] = as_categories(table, column, categories[name])
         else:
-            is_flag = all(is_a_flag(one.covariates[name]) for one in panel.series)
+            # Where a flag is mostly on, a blank is more likely a gap than a tick left out.
+            pasts = [one.covariates[name] for one in panel.series]
+            is_flag = all(map(is_a_flag, pasts)) and 2 * sum(map(np.nansum, pasts)) <= sum(map(len, pasts))
             encoded[name] = as_numbers(table, column, is_flag)
 
     rows_by_id = {str(name): rows for name, rows in table.rows_by_series().items()}

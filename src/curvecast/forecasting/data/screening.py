@@ -6,6 +6,7 @@ import numpy as np
 
 from curvecast.errors import CurvecastError, listing
 
+from .cleaning.codes import find_codes
 from .covariates import padded
 from .future import is_a_flag
 from .horizons import StepsAhead
@@ -60,6 +61,10 @@ class _Covariate:
             is_blank = (rows == 0).all(axis=1)
             if not is_blank[: len(series)].any():
                 rows[is_blank] = np.nan
+        self.codes = np.empty(0)
+        if self.categories is None:
+            coded = find_codes(replace(series, values=rows[:, 0]), np.zeros(len(rows), bool))
+            self.codes, rows[coded] = np.unique(rows[coded]), np.nan
         self.is_known = ~np.isnan(rows).any(axis=1)
         self.past = rows[: len(series)][self.is_known[: len(series)]]
         wanted = len(series) - 1 + steps.ahead
@@ -113,6 +118,9 @@ class _Covariate:
 
     def cautions(self) -> list[str]:
         notes = []
+        if len(self.codes):
+            codes = listing(f"{code:g}" for code in self.codes)
+            notes.append(f"in the covariate {self.name!r}, {codes} was taken as a code for missing values")
         if self.is_missing.any():
             stamps = self.stamp_format.listed(self.steps.stamps[self.is_missing])
             notes.append(f"the covariate {self.name!r} is missing ahead, and was filled: {stamps}")

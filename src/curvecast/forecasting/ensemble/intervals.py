@@ -26,6 +26,7 @@ _STUDENT_ORIGINS = 2.0  # origins' worth of belief in Student's t
 _SYMMETRY_ORIGINS = 20.0  # in equal tails
 _PEER_ORIGINS = 8.0  # and in the size of the peers' errors
 _FEWEST_PEERS = 10
+_FEWEST_FOR_A_CHANGE, _CLEAR_CHANGE = 6, 3.5  # values, and standard errors
 _MEMORY = 0.97  # an origin counts this much of the next nearer one
 _SHARE_OF_WORST = 0.5
 _HEADROOM = 2.0  # of the ceiling, over the mean error and over the present difficulty
@@ -63,12 +64,16 @@ def distributions(
         if not series.filled.any():  # nothing but zeros gives no size to go by
             errors, total_errors = 0 * errors, 0 * total_errors
         offsets = rehearsal.as_offsets(errors)
-        mean = _mean(rehearsal, _SLICES @ np.maximum(rehearsal.points[0] + offsets[count:], series.lowest))
+        mean = _mean(
+            rehearsal,
+            _SLICES @ np.maximum(rehearsal.points[0] + offsets[count:], series.lowest),
+            series.filled,
+        )
         found.append(Distribution(offsets[:count].copy(), mean, sums[number].as_offsets(total_errors)))
     return found
 
 
-def _mean(rehearsal: Rehearsal, integral: np.ndarray) -> np.ndarray:
+def _mean(rehearsal: Rehearsal, integral: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The integral of the quantiles; but for sparse demand, brought to the level of the recent values.
 
     Its ratios are wild, and would let a few series decide the means of all.
@@ -81,7 +86,18 @@ def _mean(rehearsal: Rehearsal, integral: np.ndarray) -> np.ndarray:
     missed = np.abs(actual - points).sum() / actual.sum()
     sparseness = min(2 * np.mean(actual == 0), 1) * np.clip((missed - 0.4) / 0.3, 0, 1)
     shape = integral / integral.mean() if integral.any() else 1
-    return (1 - sparseness) * integral + sparseness * actual.mean() * shape
+    return (1 - sparseness) * integral + sparseness * _current_level(values, actual) * shape
+
+
+def _current_level(values: np.ndarray, actual: np.ndarray) -> float:
+    """The mean of `actual`; or of the last values, from where they depart from it far beyond chance."""
+    counts = np.arange(1, len(values) + 1)
+    means = np.cumsum(values[::-1]) / counts
+    departures = np.abs(means - actual.mean()) * np.sqrt(counts) * (counts >= _FEWEST_FOR_A_CHANGE)
+    departures[len(values) // 2 :] = 0
+    return float(
+        means[departures.argmax()] if departures.max() > _CLEAR_CHANGE * actual.std() else actual.mean()
+    )
 
 
 def _offsets(

@@ -19,6 +19,7 @@ _PENALTIES = np.logspace(-3, 4, 15)
 _ROWS_A_TERM = 20
 _MOST_ROWS = 20_000
 _MOST_TERMS = 120
+_CLOSED, _TRUST_WHEN_CLOSED = 0.25, 1e6  # a share of the usual level, and a factor on the prior weight
 _REFIT_AFTER = 0.05  # of the values: an origin nearer than this to the last fit reuses it
 
 
@@ -31,7 +32,11 @@ class CovariateEffects:
     def forecast(self, block: Block) -> list[Forecasts]:
         if not any(series.covariates for series in block.series):
             return []
-        return from_histories(block, smoothed_span(block.season.period), partial(_forecasts, block))
+        found = from_histories(block, smoothed_span(block.season.period), partial(_forecasts, block))
+        return [
+            forecasts._replace(emphasis=_emphasis(series, block.horizon))
+            for forecasts, series in zip(found, block.series, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,19 @@ class AdjustedAnalogues:
             part._replace(values=part.values + effect[origins[:, None] + np.arange(block.horizon)])
             for part, effect, origins in zip(found, effects, block.origins, strict=True)
         ]
+
+
+def _emphasis(series: GriddedSeries, horizon: int) -> np.ndarray | None:
+    """Few rehearsals hold a rare closure, so they cannot show that only this member knows of the next one."""
+    is_closed, usual = np.zeros(horizon, bool), np.median(series.filled)
+    for columns in series.covariates.values():
+        for column in columns.T:
+            states, counts = np.unique(column[: len(series)], return_counts=True)
+            if len(states) == 2 and counts.min() >= 2:
+                is_rare = column == states[counts.argmin()]
+                if usual > 0 and np.abs(series.filled[is_rare[: len(series)]]).max() < _CLOSED * usual:
+                    is_closed |= is_rare[len(series) : len(series) + horizon]
+    return np.where(is_closed, _TRUST_WHEN_CLOSED, 1.0) if is_closed.any() else None
 
 
 def _forecasts(block: Block, past: Histories) -> np.ndarray:

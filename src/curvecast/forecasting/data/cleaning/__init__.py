@@ -80,7 +80,8 @@ class _Cleaner:
             self._remove(steps, f"a code for missing values was left out: {codes} at {self._when(steps)}")
 
     def clean_the_past(self) -> None:
-        if len(steps := find_collapse(self.series)):
+        steps = find_collapse(self.series)
+        if len(steps) and self.explained[steps].mean() <= 0.5:
             span = f"from {self._when(steps[:1])} to {self._when(steps[-1:])}"
             self._remove(steps, f"a collapse that has ended, such as a lockdown, was left out: {span}")
         if len(steps := find_dropouts(self.series, self.explained)):

@@ -7,7 +7,7 @@ import numpy as np
 from ..calendar import DAY
 from ..series import GriddedSeries
 
-_RARE = 0.05
+_RARE, _RARE_FOR_A_FLAG = 0.05, 0.25
 _MOST_STATES_OF_A_FLAG = 8
 _DAYS_THAT_A_FEAST_MOVES = 28
 _DAYS_THAT_MONTHS_DIFFER = 3.5  # with a shift off the weekend
@@ -30,6 +30,9 @@ def explained_steps(series: GriddedSeries, named: Collection[str]) -> np.ndarray
             if len(known) and (name in named or len(np.unique(known)) <= _MOST_STATES_OF_A_FLAG):
                 low, high = np.quantile(known, [_RARE, 1 - _RARE])
                 explained |= (column < low) | (column > high)
+                states, counts = np.unique(known, return_counts=True)
+                if len(states) == 2 and counts.min() <= _RARE_FOR_A_FLAG * len(known):
+                    explained |= column == states[counts.argmin()]
     return explained
 
 
