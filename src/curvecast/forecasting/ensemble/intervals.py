@@ -27,6 +27,7 @@ _SYMMETRY_ORIGINS = 20.0  # in equal tails
 _PEER_ORIGINS = 8.0  # and in the size of the peers' errors
 _FEWEST_PEERS = 10
 _FEWEST_FOR_A_CHANGE, _CLEAR_CHANGE = 6, 3.5  # values, and standard errors
+_BUSY = 0.9  # the share of steps with demand, once it has taken off
 _MEMORY = 0.97  # an origin counts this much of the next nearer one
 _SHARE_OF_WORST = 0.5
 _HEADROOM = 2.0  # of the ceiling, over the mean error and over the present difficulty
@@ -95,6 +96,9 @@ def _current_level(values: np.ndarray, actual: np.ndarray) -> float:
     means = np.cumsum(values[::-1]) / counts
     departures = np.abs(means - actual.mean()) * np.sqrt(counts) * (counts >= _FEWEST_FOR_A_CHANGE)
     departures[len(values) // 2 :] = 0
+    # A few large orders are the nature of sparse demand, and no rise.
+    is_still_sparse = np.cumsum(values[::-1] > 0) < _BUSY * counts
+    departures[is_still_sparse & (means > actual.mean())] = 0
     return float(
         means[departures.argmax()] if departures.max() > _CLEAR_CHANGE * actual.std() else actual.mean()
     )
