@@ -68,8 +68,10 @@ def holds_spectra(path: Path) -> bool:
     raw = b""
     try:
         raw = read_bytes(path)
-        # A workbook may hold them on any sheet, and is never a former output.
-        return is_workbook(raw) or bool(read_file(raw, str(path), CurveOptions()).as_spectra())
+        # A workbook may hold them on any sheet. A model file is a ZIP archive too, and may be replaced.
+        if is_workbook(raw) and b"model.json" not in raw[:64]:
+            return True
+        return bool(read_file(raw, str(path), CurveOptions()).as_spectra())
     except CurvecastError:
         return _looks_like_spectra(raw)
 
