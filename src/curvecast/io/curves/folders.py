@@ -68,8 +68,8 @@ def holds_spectra(path: Path) -> bool:
     raw = b""
     try:
         raw = read_bytes(path)
-        # A workbook may hold them on any sheet. A model file is a ZIP archive too, and may be replaced.
-        if is_workbook(raw) and b"model.json" not in raw[:64]:
+        # A workbook may hold them on any sheet. Its ending tells it from a model file, also a ZIP archive.
+        if is_workbook(raw) and path.suffix.lower().startswith((".xls", ".ods")):
             return True
         return bool(read_file(raw, str(path), CurveOptions()).as_spectra())
     except CurvecastError:
