@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+# The workers inherit this, and have a core each. .ci/run also tests with two threads.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     # Numba's cache is not safe when two processes write to it at once.
     os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".numba_cache" / worker)
